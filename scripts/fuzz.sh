@@ -1,0 +1,19 @@
+#!/usr/bin/env bash
+# Fuzzes each of our own parsers for SECONDS (ten minutes unless given).
+set -euo pipefail
+cd "$(dirname "$0")/.."
+command -v cargo-fuzz >/dev/null || cargo install --locked cargo-fuzz
+export CARGO_TARGET_DIR=$PWD/target/fuzz
+for parser in ${PARSERS:-obj directions spec}; do
+    corpus=$CARGO_TARGET_DIR/corpus/$parser
+    mkdir -p "$corpus"
+    case $parser in
+        obj) for obj in tests/data/obj-cases/*.obj; do
+            { cat "$obj"; printf '\xff'; cat "${obj%obj}mtl" 2>/dev/null || true; } >"$corpus/$(basename "$obj")"
+        done ;;
+        directions) head -5 tests/data/directions-10k.txt >"$corpus/seed" ;;
+        spec) printf oct:rg8:no-unfold >"$corpus/seed" ;;
+    esac
+    # The parsers are safe Rust, so panics and hangs are all there is to find, and no sanitiser is needed.
+    PARSER=$parser cargo fuzz run --fuzz-dir tests/fuzz --sanitizer none parsers "$corpus" -- -max_total_time="${1:-600}" -timeout=10
+done

@@ -1,0 +1,22 @@
+// The decoder normalises, so the encoder may store any length: it takes the one that rounds best.
+// Kaplanyan 2010, "CryENGINE 3: Reaching the Speed of Light". Engines look it up in a table.
+
+vec4 encode_normal(vec3 n) {
+    vec3 on_cube = n / max(abs(n.x), max(abs(n.y), abs(n.z)));
+    vec3 best = n;
+    float least = 5.0;
+    // One length for each code that the largest component can take.
+    for (float code = CODES_PER_UNIT; code > 0.0; code -= 1.0) {
+        vec3 e = roundEven(on_cube * code + CODES_PER_UNIT) - CODES_PER_UNIT;
+        float gap = miss(n, e);
+        if (gap < least) {
+            least = gap;
+            best = e;
+        }
+    }
+    return to_target(vec4(best / CODES_PER_UNIT, 0.0));
+}
+
+vec3 decode_normal(vec4 texel) {
+    return unit_length(from_target(texel).xyz);
+}

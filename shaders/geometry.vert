@@ -1,0 +1,47 @@
+// Carries a vertex and its tangent frame into the world.
+
+#include "draw.glsl"
+
+layout(location = 0) in vec3 position_ms;
+layout(location = 1) in vec3 normal_ms;
+layout(location = 0) out vec3 normal_ws;
+#if UVS
+layout(location = 2) in vec2 uv_v_up;
+layout(location = 1) out vec2 uv;
+#endif
+#if TANGENTS
+layout(location = 3) in vec4 tangent_ms;
+layout(location = 2) out vec4 tangent_ws;
+#endif
+
+// The reference pass must cover the very same pixels.
+invariant gl_Position;
+
+// A normal must stay square to the surface, which takes the inverse transpose.
+vec3 normal_to_world(vec3 normal) {
+    return normalize(mat3(draw.normal_to_world) * normal);
+}
+
+// A tangent lies in the surface, and moves with it. Zero means that the vertex has no frame.
+vec3 tangent_to_world(vec3 tangent) {
+    vec3 moved = mat3(draw.model_to_world) * tangent;
+    return moved == vec3(0.0) ? moved : normalize(moved);
+}
+
+// A transform that mirrors the object also mirrors its tangent frames.
+float handedness_in_world(float w) {
+    return w * draw.determinant_sign;
+}
+
+void main() {
+    gl_Position = draw.model_to_clip * vec4(position_ms, 1.0);
+    normal_ws = normal_to_world(normal_ms);
+#if UVS
+    vec3 point = vec3(uv_v_up, 1.0);
+    // Images are stored from the top row down.
+    uv = vec2(dot(draw.uv_rows[0].xyz, point), 1.0 - dot(draw.uv_rows[1].xyz, point));
+#endif
+#if TANGENTS
+    tangent_ws = vec4(tangent_to_world(tangent_ms.xyz), handedness_in_world(tangent_ms.w));
+#endif
+}

@@ -1,0 +1,3 @@
+vec3 show(Surface surface) {
+    return for_display(shade(surface));
+}

@@ -1,0 +1,3 @@
+vec3 show(Surface surface) {
+    return vec3(surface.roughness);
+}

@@ -1,0 +1,109 @@
+//! The keys, and the actions that they stand for.
+
+use winit::{
+    event::KeyEvent,
+    keyboard::{Key, KeyCode, NamedKey, PhysicalKey},
+};
+
+use crate::{lab::Lesson, registry::Turn};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Action {
+    Format(Turn),
+    Encoding(Turn),
+    Fault(Turn),
+    Scene(Turn),
+    View(Turn),
+    Shading(Turn),
+    CompareStyle(Turn),
+    NoFault,
+    Lesson(&'static Lesson),
+    ToggleCompare,
+    ToggleStretch,
+    ToggleInspector,
+    ToggleReadout,
+    TogglePlaying,
+    TogglePanel,
+    ToggleHelp,
+    ResetCamera,
+    Capture,
+    Screenshot,
+    Quit,
+}
+
+pub struct Hotkey {
+    pub name: &'static str,
+    pub does: &'static str,
+    code: KeyCode,
+    action: fn(Turn) -> Action,
+}
+
+const fn key(
+    name: &'static str,
+    code: KeyCode,
+    does: &'static str,
+    action: fn(Turn) -> Action,
+) -> Hotkey {
+    Hotkey { name, does, code, action }
+}
+
+/// F10 to F12 and Print Screen are left to RenderDoc and debuggers.
+pub static HOTKEYS: &[Hotkey] = &[
+    key("F", KeyCode::KeyF, "next format", Action::Format),
+    key("E", KeyCode::KeyE, "next encoding", Action::Encoding),
+    key("B", KeyCode::KeyB, "next broken path", Action::Fault),
+    key("S", KeyCode::KeyS, "next scene", Action::Scene),
+    key("V", KeyCode::KeyV, "next view", Action::View),
+    key("L", KeyCode::KeyL, "next lighting model", Action::Shading),
+    key("C", KeyCode::KeyC, "pin this mode to compare, or unpin", |_| Action::ToggleCompare),
+    key("D", KeyCode::KeyD, "next way to show the compare", Action::CompareStyle),
+    key("T", KeyCode::KeyT, "contrast stretch on or off", |_| Action::ToggleStretch),
+    key("I", KeyCode::KeyI, "pixel inspector", |_| Action::ToggleInspector),
+    key("M", KeyCode::KeyM, "measure the frame's error", |_| Action::ToggleReadout),
+    key("R", KeyCode::KeyR, "RenderDoc capture", |_| Action::Capture),
+    key("P", KeyCode::KeyP, "screenshot", |_| Action::Screenshot),
+    key("H", KeyCode::KeyH, "help", |_| Action::ToggleHelp),
+    key("Space", KeyCode::Space, "play the fold", |_| Action::TogglePlaying),
+    key("Tab", KeyCode::Tab, "hide or show the panel", |_| Action::TogglePanel),
+    key("Home", KeyCode::Home, "reset the camera and the light", |_| Action::ResetCamera),
+    key("Esc", KeyCode::Escape, "quit", |_| Action::Quit),
+];
+
+/// What the table cannot say, for the help.
+pub const OTHER_INPUT: [(&str, &str); 8] = [
+    ("Shift", "with a \"next\" key: previous"),
+    ("0", "no fault"),
+    ("1 to 9", "lessons; again for the next step"),
+    ("drag", "orbit"),
+    ("right drag", "pan"),
+    ("wheel", "zoom"),
+    ("Shift drag", "move the light"),
+    ("drop a file", "open a model or a .glsl codec"),
+];
+
+pub fn action_of(event: &KeyEvent, shift: bool) -> Option<Action> {
+    let code = match event.physical_key {
+        PhysicalKey::Code(code) => Some(code),
+        PhysicalKey::Unidentified(_) => None,
+    };
+    action_for(&event.logical_key, code, if shift { Turn::Previous } else { Turn::Next })
+}
+
+/// Digits go by their place, since AZERTY shifts them. Letters go by what they type, or by their
+/// place where that is not Latin.
+pub fn action_for(typed: &Key, code: Option<KeyCode>, turn: Turn) -> Option<Action> {
+    use KeyCode::*;
+    let row = [Digit0, Digit1, Digit2, Digit3, Digit4, Digit5, Digit6, Digit7, Digit8, Digit9];
+    let text = typed.to_text().unwrap_or_default();
+    if let Some(digit) = row.iter().position(|&digit| Some(digit) == code).or(text.parse().ok()) {
+        return Some(Lesson::numbered(digit).map_or(Action::NoFault, Action::Lesson));
+    }
+    let hotkey = match typed {
+        Key::Character(_) if text.is_ascii() && text != " " => {
+            HOTKEYS.iter().find(|key| key.name.eq_ignore_ascii_case(text))
+        }
+        Key::Named(NamedKey::Escape) => HOTKEYS.iter().find(|key| key.code == Escape),
+        _ => HOTKEYS.iter().find(|key| Some(key.code) == code),
+    };
+    hotkey.map(|key| (key.action)(turn))
+}

@@ -1,0 +1,122 @@
+//! The window. Input becomes `Action`s, actions change the `State`, and the state is drawn.
+
+#![forbid(unsafe_code)]
+
+mod canvas;
+mod fold_panel;
+mod instruments;
+mod keys;
+mod panel;
+mod readout;
+mod state;
+#[cfg(test)]
+mod tests;
+mod ui;
+mod viewer;
+mod watch;
+
+use anyhow::{Result, anyhow};
+use winit::{
+    application::ApplicationHandler,
+    event::{StartCause, WindowEvent},
+    event_loop::{ActiveEventLoop, ControlFlow, EventLoop, EventLoopProxy},
+    window::WindowId,
+};
+
+use self::viewer::Viewer;
+use crate::{
+    gpu::{GpuOptions, RenderDoc},
+    lab::{Exhibit, Placement},
+    render::Size,
+    scene::import::Loading,
+};
+
+pub struct Start {
+    pub exhibit: Exhibit,
+    /// A model from the command line, and where the flags put the camera once it is there.
+    pub model: Option<(Loading, Placement)>,
+    pub size: Size,
+    pub renderdoc: Option<RenderDoc>,
+    pub options: GpuOptions,
+}
+
+/// Sent from the watcher's thread.
+pub struct CodecSaved;
+
+pub fn has_display() -> bool {
+    let is_set = |name| std::env::var_os(name).is_some_and(|value| !value.is_empty());
+    cfg!(any(windows, target_os = "macos"))
+        || ["DISPLAY", "WAYLAND_DISPLAY", "WAYLAND_SOCKET"].into_iter().any(is_set)
+}
+
+pub fn run(start: Start) -> Result<()> {
+    let mut builder = EventLoop::with_user_event();
+    #[cfg(target_os = "linux")]
+    if !crate::gpu::Instance::supports_wayland()? {
+        winit::platform::x11::EventLoopBuilderExtX11::with_x11(&mut builder);
+    }
+    let events = builder.build().map_err(|error| {
+        // winit's message starts with a place in its own source.
+        let text = error.to_string();
+        anyhow!(
+            "cannot open the display: {}. `octalab render` needs none",
+            text.split_once(": ").map_or(&*text, |(_, cause)| cause)
+        )
+    })?;
+    let mut app =
+        App { start: Some(start), proxy: events.create_proxy(), viewer: None, outcome: Ok(()) };
+    events.run_app(&mut app)?;
+    app.outcome
+}
+
+struct App {
+    start: Option<Start>,
+    proxy: EventLoopProxy<CodecSaved>,
+    viewer: Option<Viewer>,
+    outcome: Result<()>,
+}
+
+impl App {
+    fn stop_on_error(&mut self, events: &ActiveEventLoop, result: Result<()>) {
+        if result.is_err() {
+            self.outcome = result;
+            self.viewer = None;
+            events.exit();
+        }
+    }
+}
+
+impl ApplicationHandler<CodecSaved> for App {
+    fn resumed(&mut self, events: &ActiveEventLoop) {
+        if let Some(start) = self.start.take() {
+            let opened = Viewer::open(events, start, self.proxy.clone())
+                .map(|viewer| self.viewer = Some(viewer));
+            self.stop_on_error(events, opened);
+        }
+    }
+
+    fn window_event(&mut self, events: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
+        if let Some(viewer) = &mut self.viewer {
+            let handled = viewer.on_event(events, event);
+            self.stop_on_error(events, handled);
+        }
+    }
+
+    fn user_event(&mut self, _: &ActiveEventLoop, _: CodecSaved) {
+        self.viewer.iter_mut().for_each(Viewer::on_codec_saved);
+    }
+
+    fn new_events(&mut self, _: &ActiveEventLoop, _: StartCause) {
+        self.viewer.iter_mut().for_each(Viewer::redraw_if_due);
+    }
+
+    fn about_to_wait(&mut self, events: &ActiveEventLoop) {
+        let due = self.viewer.as_ref().and_then(|viewer| viewer.redraw_at);
+        events.set_control_flow(due.map_or(ControlFlow::Wait, ControlFlow::WaitUntil));
+    }
+
+    /// The surface must go while the display is still connected.
+    fn exiting(&mut self, _: &ActiveEventLoop) {
+        self.viewer = None;
+    }
+}

@@ -1,0 +1,49 @@
+//! The error of the whole frame, for each side.
+
+use anyhow::Result;
+
+use crate::{
+    codec::{ErrorSummary, Fault, Mode, angle_deg},
+    render::{LightError, Renderer, Settings, Size},
+};
+
+pub const BINS: usize = 48;
+
+pub struct Readout {
+    pub mode: Mode,
+    pub error: ErrorSummary,
+    pub light: LightError,
+    /// `None` with no fault.
+    pub share_spoiled: Option<f64>,
+    /// Pixels, over the error view's scale.
+    pub histogram: [u32; BINS],
+}
+
+impl Readout {
+    pub fn of_each_side(
+        renderer: &mut Renderer,
+        settings: &Settings,
+        size: Size,
+    ) -> Result<Vec<Self>> {
+        let read = |mode: &Mode| {
+            let mut snapshot_of = |mode| renderer.snapshot(&settings.with_only(mode), size);
+            let snapshot = snapshot_of(mode.clone())?;
+            let clean = (mode.fault() != Fault::none())
+                .then(|| snapshot_of(mode.without_fault()))
+                .transpose()?;
+            let mut histogram = [0; BINS];
+            for (truth, decoded) in snapshot.pairs()? {
+                let place = settings.error_scale.place(angle_deg(truth, decoded) as f32);
+                histogram[((place * BINS as f32) as usize).min(BINS - 1)] += 1;
+            }
+            Ok(Self {
+                mode: mode.clone(),
+                error: snapshot.error()?,
+                light: snapshot.light_error()?,
+                share_spoiled: clean.map(|clean| snapshot.share_spoiled(&clean)).transpose()?,
+                histogram,
+            })
+        };
+        settings.modes().map(read).collect()
+    }
+}

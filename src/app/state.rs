@@ -1,0 +1,285 @@
+//! All that the window shows, and how each action changes it. It needs no window and no device.
+
+use std::{
+    path::PathBuf,
+    rc::Rc,
+    sync::Arc,
+    time::{Duration, Instant},
+};
+
+use anyhow::Result;
+use glam::UVec2;
+
+use super::keys::Action;
+use crate::{
+    codec::{Codec, CodecFile, Fault, Format, Mode},
+    lab::{Exhibit, Lesson, Placement},
+    registry::{Choice, others_of},
+    render::{Compare, Size},
+    scene::{BuiltIn, Scene, import::Loading},
+};
+
+/// What T turns on in a scene that has no stretch of its own.
+const USUAL_STRETCH: f32 = 5.0;
+
+pub struct Notice {
+    pub text: String,
+    /// `None` for a failure, which stays until something else is said or done.
+    pub until: Option<Instant>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Inspector {
+    Off,
+    /// The last pixel that the pointer was over.
+    Hovering(UVec2),
+    Pinned(UVec2),
+}
+
+/// What S goes through.
+#[derive(Clone, Copy, PartialEq)]
+pub enum SceneChoice {
+    BuiltIn(&'static BuiltIn),
+    Model,
+}
+
+pub struct State {
+    pub exhibit: Exhibit,
+    pub size: Size,
+    /// The formats that the device can draw to.
+    pub available: Vec<&'static Format>,
+    /// The user's own, kept so that the keys come back to them.
+    pub model: Option<Rc<Scene>>,
+    pub codec_files: Vec<Arc<CodecFile>>,
+    /// With a placement if it came from the command line.
+    pub loading: Option<(Loading, Option<Placement>)>,
+    pub inspector: Inspector,
+    pub shows_readout: bool,
+    pub shows_panel: bool,
+    pub shows_help: bool,
+    /// How far the fold's animation has got, while it plays.
+    pub playhead: Option<f64>,
+    pub notice: Option<Notice>,
+    /// Actions that only the viewer can carry out.
+    pub for_viewer: Vec<Action>,
+    stretch_to_restore: Option<f32>,
+}
+
+impl State {
+    pub fn new(exhibit: Exhibit, size: Size, available: Vec<&'static Format>) -> Self {
+        let file_of = |mode: &Mode| match mode.codec() {
+            Codec::File(file) => Some(file.clone()),
+            Codec::BuiltIn(_) => None,
+        };
+        let mut codec_files: Vec<_> = exhibit.settings.modes().filter_map(file_of).collect();
+        codec_files.dedup();
+        Self {
+            exhibit,
+            size,
+            available,
+            model: None,
+            codec_files,
+            loading: None,
+            inspector: Inspector::Off,
+            shows_readout: false,
+            shows_panel: true,
+            shows_help: false,
+            playhead: None,
+            notice: None,
+            for_viewer: Vec::new(),
+            stretch_to_restore: None,
+        }
+    }
+
+    pub fn mode(&self) -> &Mode {
+        &self.exhibit.settings.mode
+    }
+
+    pub fn title(&self) -> String {
+        let mode = self.mode();
+        format!("octalab {} {} {}", mode.codec(), mode.format(), mode.fault())
+    }
+
+    pub fn apply(&mut self, action: Action) {
+        self.notice.take_if(|notice| notice.until.is_none());
+        let (mode, settings) = (self.mode().clone(), &mut self.exhibit.settings);
+        match action {
+            Action::Format(turn) => {
+                let next =
+                    mode.format().others(turn).find(|format| self.can_store(mode.codec(), format));
+                self.set_codec_and_format(mode.codec(), next.unwrap_or(mode.format()));
+            }
+            Action::Encoding(turn) => {
+                let next = others_of(self.codecs(), mode.codec(), turn)
+                    .find(|codec| self.format_for(codec).is_some());
+                self.set_codec(next.as_ref().unwrap_or(mode.codec()));
+            }
+            Action::Fault(turn) => {
+                settings.mode = mode
+                    .fault()
+                    .others(turn)
+                    .find_map(|fault| mode.with_fault(fault).ok())
+                    .unwrap_or(mode);
+            }
+            Action::NoFault => settings.mode = mode.without_fault(),
+            Action::Scene(turn) => {
+                let next = others_of(self.scenes(), &self.scene_choice(), turn).next();
+                self.set_scene(next.unwrap_or(self.scene_choice()));
+            }
+            Action::View(turn) => settings.view = settings.view.turned(turn),
+            Action::Shading(turn) => settings.shading = settings.shading.turned(turn),
+            Action::CompareStyle(turn) => match &mut settings.compare {
+                Some(compare) => compare.restyle(compare.style.turned(turn)),
+                None => self.say("Press C first, to pin a mode to compare with.".into()),
+            },
+            Action::ToggleCompare => {
+                settings.compare = settings.compare.is_none().then(|| Compare::with(mode))
+            }
+            Action::ToggleStretch if settings.stretch.factor == 1.0 => {
+                settings.stretch.factor = self.stretch_to_restore.unwrap_or(USUAL_STRETCH);
+            }
+            Action::ToggleStretch => {
+                self.stretch_to_restore = Some(std::mem::replace(&mut settings.stretch.factor, 1.0))
+            }
+            Action::ResetCamera => {
+                let stretch = settings.stretch;
+                settings.restage(&self.exhibit.scene, self.size);
+                settings.stretch = stretch;
+            }
+            Action::Lesson(lesson) => self.go_to(lesson),
+            Action::ToggleInspector if self.inspector == Inspector::Off => {
+                self.inspector =
+                    Inspector::Hovering(UVec2::new(self.size.width, self.size.height) / 2);
+            }
+            Action::ToggleInspector => self.inspector = Inspector::Off,
+            Action::ToggleReadout => self.shows_readout ^= true,
+            Action::TogglePanel => self.shows_panel ^= true,
+            Action::ToggleHelp => self.shows_help ^= true,
+            Action::TogglePlaying => {
+                self.playhead = self.playhead.is_none().then_some(self.exhibit.explorer.morph)
+            }
+            Action::Capture | Action::Screenshot | Action::Quit => self.for_viewer.push(action),
+        }
+    }
+
+    pub fn codecs(&self) -> Vec<Codec> {
+        Codec::built_in().chain(self.codec_files.iter().cloned().map(Codec::File)).collect()
+    }
+
+    pub fn can_store(&self, codec: &Codec, format: &'static Format) -> bool {
+        self.available.contains(&format) && codec.objection_to(format).is_none()
+    }
+
+    /// The current format if it will do, or else the codec's own, or else any.
+    pub fn format_for(&self, codec: &Codec) -> Option<&'static Format> {
+        let preferred = [self.mode().format()].into_iter().chain(codec.default_format().ok());
+        preferred.chain(<&Format>::all()).find(|format| self.can_store(codec, format))
+    }
+
+    pub fn set_codec(&mut self, codec: &Codec) {
+        self.set_codec_and_format(codec, self.format_for(codec).unwrap_or(self.mode().format()));
+    }
+
+    /// The fault stays if it still has a meaning.
+    pub fn set_codec_and_format(&mut self, codec: &Codec, format: &'static Format) {
+        let mut fault = self.mode().fault();
+        if let Some(reason) = fault.objection_to(codec, format) {
+            self.say(format!("{fault} was turned off: {reason}."));
+            fault = Fault::none();
+        }
+        let changed = self.mode().changed(codec.clone(), format, fault);
+        self.attempt(|state| changed.map(|mode| state.exhibit.settings.mode = mode));
+    }
+
+    /// Takes a codec file, in place of any older text from the same path.
+    pub fn adopt(&mut self, file: &Arc<CodecFile>) {
+        self.codec_files.retain(|known| known.path != file.path);
+        self.codec_files.push(file.clone());
+        let settings = &mut self.exhibit.settings;
+        for mode in [&mut settings.mode]
+            .into_iter()
+            .chain(settings.compare.as_mut().map(|compare| &mut compare.mode))
+        {
+            if matches!(mode.codec(), Codec::File(known) if known.path == file.path)
+                && let Ok(renewed) =
+                    mode.changed(Codec::File(file.clone()), mode.format(), mode.fault())
+            {
+                *mode = renewed;
+            }
+        }
+    }
+
+    pub fn scenes(&self) -> Vec<SceneChoice> {
+        <&BuiltIn>::all()
+            .map(SceneChoice::BuiltIn)
+            .chain(self.model.as_ref().map(|_| SceneChoice::Model))
+            .collect()
+    }
+
+    pub fn scene_choice(&self) -> SceneChoice {
+        Choice::named(&self.exhibit.scene.name).map_or(SceneChoice::Model, SceneChoice::BuiltIn)
+    }
+
+    pub fn set_scene(&mut self, choice: SceneChoice) {
+        self.attempt(|state| {
+            let scene = match choice {
+                SceneChoice::BuiltIn(scene) => Rc::new(scene.build()?),
+                SceneChoice::Model => state.model.clone().unwrap_or(state.exhibit.scene.clone()),
+            };
+            state.exhibit.set_scene(scene, state.size);
+            Ok(())
+        });
+    }
+
+    pub fn load(&mut self, path: PathBuf) {
+        self.loading = Some((Loading::start(path), None));
+    }
+
+    /// Shows a model that has finished loading. Only the command line's may end the program.
+    pub fn finish_loading(&mut self) -> Result<()> {
+        let Some((loading, placement)) = self.loading.take_if(|(loading, _)| loading.is_done())
+        else {
+            return Ok(());
+        };
+        match loading.finish() {
+            Ok(scene) => {
+                scene.warnings.iter().for_each(|warning| log::warn!("{warning}"));
+                self.notice = None;
+                self.model = Some(Rc::new(scene));
+                self.set_scene(SceneChoice::Model);
+                self.exhibit.place(&placement.unwrap_or_default(), self.size)?;
+            }
+            Err(error) if placement.is_some() => return Err(error),
+            Err(error) => self.fail(&error),
+        }
+        Ok(())
+    }
+
+    /// A lesson's first step, or its next one if it is on show.
+    fn go_to(&mut self, lesson: &'static Lesson) {
+        let step = match self.exhibit.lesson {
+            Some((current, step)) if current == lesson => (step + 1) % lesson.step_count(),
+            _ => 0,
+        };
+        self.playhead = None;
+        self.attempt(|state| {
+            lesson.exhibit(step, state.size).map(|exhibit| state.exhibit = exhibit)
+        });
+    }
+
+    pub fn say(&mut self, text: String) {
+        log::info!("{text}");
+        self.notice = Some(Notice { text, until: Some(Instant::now() + Duration::from_secs(8)) });
+    }
+
+    pub fn fail(&mut self, error: &anyhow::Error) {
+        log::error!("{error:#}");
+        self.notice = Some(Notice { text: format!("{error:#}"), until: None });
+    }
+
+    pub fn attempt(&mut self, work: impl FnOnce(&mut Self) -> Result<()>) {
+        if let Err(error) = work(self) {
+            self.fail(&error);
+        }
+    }
+}

@@ -1,0 +1,99 @@
+//! What the keys do, with no window.
+
+use winit::keyboard::{Key, KeyCode};
+
+use super::{
+    keys::{Action, action_for},
+    state::State,
+    *,
+};
+use crate::{
+    codec::Format,
+    registry::{Choice, Turn},
+    scene::BuiltIn,
+};
+
+fn state_without(missing: &[&str]) -> State {
+    let size = Size { width: 1280, height: 720 };
+    let available = <&Format>::all().filter(|format| !missing.contains(&format.name)).collect();
+    State::new(Exhibit::of(<&BuiltIn>::first().build().unwrap(), size), size, available)
+}
+
+/// A capital is that key with Shift. Returns the title.
+fn press(state: &mut State, keys: &str) -> String {
+    for key in keys.chars() {
+        let turn = if key.is_uppercase() { Turn::Previous } else { Turn::Next };
+        state.apply(action_for(&Key::Character(key.to_string().into()), None, turn).unwrap());
+    }
+    state.title()
+}
+
+#[test]
+fn the_mode_keys_walk_only_what_works_and_keep_the_camera() {
+    let mut state = state_without(&[]);
+    state.exhibit.settings.camera.zoom(2.0);
+    let camera = state.exhibit.settings.camera;
+    assert_eq!(press(&mut state, "fb"), "octalab oct rg16 no-unfold");
+    assert_eq!(press(&mut state, "e"), "octalab oct-precise rg16 no-unfold");
+    assert_eq!(press(&mut state, "EE"), "octalab best-fit rgba8 none");
+    assert_eq!(press(&mut state, "fb"), "octalab best-fit rgba8-snorm double-remap");
+    assert_eq!(press(&mut state, "b"), "octalab best-fit rgba8-snorm bilinear");
+    assert_eq!(press(&mut state, "0ff"), "octalab best-fit rgba8 none");
+    assert_eq!(press(&mut state, "B"), "octalab best-fit rgba8 no-backface-flip");
+    assert_eq!(state.exhibit.settings.camera, camera);
+}
+
+#[test]
+fn a_format_that_the_device_lacks_is_skipped() {
+    let mut state = state_without(&["rg16", "rg8-snorm", "rgba8"]);
+    assert_eq!(press(&mut state, "f"), "octalab oct rg16-snorm none");
+    assert!((0..40).all(|_| !press(&mut state, "e").contains("oct-packed")
+        && state.available.contains(&state.mode().format())));
+}
+
+#[test]
+fn compare_stretch_and_lessons_toggle_and_step() {
+    let mut state = state_without(&[]);
+    press(&mut state, "cft");
+    assert_eq!(state.exhibit.settings.compare.as_ref().unwrap().mode.to_string(), "oct rg8");
+    assert_eq!(state.exhibit.settings.stretch.factor, 1.0);
+    press(&mut state, "ct");
+    assert_eq!(
+        (&state.exhibit.settings.compare, state.exhibit.settings.stretch),
+        (&None, state.exhibit.scene.staging.stretch)
+    );
+    assert_eq!(press(&mut state, "33"), "octalab oct rg8 no-unfold");
+    assert_eq!(state.exhibit.lesson.map(|(lesson, step)| (lesson.number(), step)), Some((3, 1)));
+    press(&mut state, "s");
+    assert_eq!((state.exhibit.lesson, state.exhibit.scene.name.as_str()), (None, "axes"));
+}
+
+#[test]
+fn keys_work_on_other_layouts() {
+    let action =
+        |typed: &str, code| action_for(&Key::Character(typed.into()), Some(code), Turn::Next);
+    assert_eq!(action("à", KeyCode::Digit0), Some(Action::NoFault));
+    assert_eq!(action("а", KeyCode::KeyF), Some(Action::Format(Turn::Next)));
+    assert_eq!(action("f", KeyCode::KeyY), Some(Action::Format(Turn::Next)));
+    assert_eq!(action("u", KeyCode::KeyF), None);
+}
+
+#[test]
+fn a_dropped_model_replaces_the_scene_unless_it_fails() {
+    let mut state = state_without(&[]);
+    for (file, scene, notice) in
+        [("index-out-of-range.obj", "banding", true), ("plain.obj", "plain.obj", false)]
+    {
+        state.load(format!("{}/tests/data/obj-cases/{file}", env!("CARGO_MANIFEST_DIR")).into());
+        while state.loading.is_some() {
+            state.finish_loading().unwrap();
+        }
+        assert_eq!(state.exhibit.scene.name, scene);
+        assert_eq!(
+            state.notice.as_ref().is_some_and(|notice| notice.text.contains("out of range")),
+            notice
+        );
+    }
+    press(&mut state, "sS");
+    assert_eq!(state.exhibit.scene.name, "plain.obj");
+}

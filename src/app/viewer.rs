@@ -1,0 +1,298 @@
+//! The open window: its events, and each frame from input to present.
+
+use std::{
+    sync::Arc,
+    time::{Duration, Instant},
+};
+
+use anyhow::{Context, Result};
+use glam::UVec2;
+use winit::{
+    dpi::PhysicalSize,
+    event::WindowEvent,
+    event_loop::{ActiveEventLoop, EventLoopProxy},
+    keyboard::ModifiersState,
+    raw_window_handle::HasDisplayHandle,
+    window::Window,
+};
+
+use super::{
+    CodecSaved, Start,
+    keys::{self, Action},
+    readout::Readout,
+    state::{Inspector, State},
+    ui::{self, Readings},
+    watch::Watch,
+};
+use crate::{
+    codec::Format,
+    files,
+    gpu::{Gpu, Instance, RenderDoc, Submitted, Surface, Swapchain},
+    lab::Exhibit,
+    registry::Choice,
+    render::{Frame, Overlay, PendingInspection, Renderer, Size, is_available},
+};
+
+pub struct Viewer {
+    state: State,
+    readings: Readings,
+    /// What the last frame showed. If the next cannot be drawn, the window goes back to this.
+    shown: Option<Shown>,
+    in_flight: Option<(Submitted, Option<PendingInspection>)>,
+    pub redraw_at: Option<Instant>,
+    modifiers: ModifiersState,
+    renderdoc: Option<RenderDoc>,
+    captures_announced: u32,
+    watch: Watch,
+    renderer: Renderer,
+    overlay: Overlay,
+    egui: egui_winit::State,
+    swapchain: Swapchain,
+    window: Arc<Window>,
+}
+
+struct Shown {
+    exhibit: Exhibit,
+    size: Size,
+    inspected: Option<UVec2>,
+}
+
+impl Viewer {
+    pub fn open(
+        events: &ActiveEventLoop,
+        start: Start,
+        proxy: EventLoopProxy<CodecSaved>,
+    ) -> Result<Self> {
+        let instance = Instance::new(
+            start.options.validation.as_ref(),
+            Some(events.display_handle()?.as_raw()),
+        )?;
+        let size = PhysicalSize::new(start.size.width, start.size.height);
+        let attributes = Window::default_attributes()
+            .with_title("octalab")
+            .with_inner_size(size)
+            .with_visible(false);
+        let window = Arc::new(events.create_window(attributes).context("cannot open a window")?);
+        let surface = Surface::new(&instance, &window)?;
+        let gpu = Gpu::new(instance, &start.options, Some(&surface))?;
+
+        let available = <&Format>::all().filter(|format| is_available(&gpu, format)).collect();
+        let mut state = State::new(start.exhibit, start.size, available);
+        state.loading = start.model.map(|(loading, placement)| (loading, Some(placement)));
+        let mut watch = Watch::new(proxy);
+        state.attempt(|state| state.codec_files.iter().try_for_each(|file| watch.add(&file.path)));
+        window.set_title(&state.title());
+        window.set_visible(true);
+        let (scale, side) = (window.scale_factor() as f32, gpu.max_image_side() as usize);
+        Ok(Self {
+            readings: Readings { device: gpu.adapter.name.clone(), ..Readings::default() },
+            shown: None,
+            in_flight: None,
+            redraw_at: None,
+            modifiers: ModifiersState::empty(),
+            renderdoc: start.renderdoc,
+            captures_announced: 0,
+            watch,
+            renderer: Renderer::new(&gpu, state.exhibit.scene.clone())?,
+            overlay: Overlay::new(&gpu)?,
+            egui: egui_winit::State::new(
+                ui::context(),
+                egui::ViewportId::ROOT,
+                &window,
+                Some(scale),
+                None,
+                Some(side),
+            ),
+            swapchain: Swapchain::new(&gpu, surface)?,
+            state,
+            window,
+        })
+    }
+
+    pub fn on_event(&mut self, events: &ActiveEventLoop, event: WindowEvent) -> Result<()> {
+        match &event {
+            WindowEvent::RedrawRequested => self.redraw()?,
+            WindowEvent::CloseRequested | WindowEvent::Destroyed => events.exit(),
+            // egui gets keys only while a number is being typed, so that its focus never swallows a hotkey.
+            WindowEvent::KeyboardInput { event: key, is_synthetic, .. }
+                if !self.egui.egui_ctx().text_edit_focused() =>
+            {
+                let is_plain_press = key.state.is_pressed()
+                    && !key.repeat
+                    && !is_synthetic
+                    && (self.modifiers - ModifiersState::SHIFT).is_empty();
+                if let Some(action) =
+                    keys::action_of(key, self.modifiers.shift_key()).filter(|_| is_plain_press)
+                {
+                    self.state.apply(action);
+                    self.window.request_redraw();
+                }
+            }
+            WindowEvent::DroppedFile(path) => {
+                match files::extension(path).as_str() {
+                    "glsl" => {
+                        self.state.attempt(|state| self.watch.open(&self.renderer.gpu, state, path))
+                    }
+                    _ => self.state.load(path.clone()),
+                }
+                self.window.request_redraw();
+            }
+            other => {
+                if let WindowEvent::ModifiersChanged(modifiers) = other {
+                    self.modifiers = modifiers.state();
+                }
+                if self.egui.on_window_event(&self.window, other).repaint
+                    && !self.changes_nothing(other)
+                {
+                    self.window.request_redraw();
+                }
+            }
+        }
+        for action in std::mem::take(&mut self.state.for_viewer) {
+            match action {
+                Action::Capture => self.capture(),
+                Action::Screenshot => self.screenshot(),
+                _ => events.exit(),
+            }
+            self.window.request_redraw();
+        }
+        Ok(())
+    }
+
+    pub fn on_codec_saved(&mut self) {
+        let due = self.watch.on_saved();
+        self.redraw_by(due);
+    }
+
+    pub fn redraw_if_due(&mut self) {
+        if self.redraw_at.take_if(|due| *due <= Instant::now()).is_some() {
+            self.window.request_redraw();
+        }
+    }
+
+    fn redraw_by(&mut self, due: Instant) {
+        self.redraw_at = Some(self.redraw_at.map_or(due, |other| other.min(due)));
+    }
+
+    /// Whether this is only the pointer passing over a part of the picture that does not answer to it.
+    fn changes_nothing(&self, event: &WindowEvent) -> bool {
+        let (WindowEvent::CursorMoved { position, .. }, context) = (event, self.egui.egui_ctx())
+        else {
+            return false;
+        };
+        let at = egui::pos2(position.x as f32, position.y as f32) / context.pixels_per_point();
+        !self.egui.is_any_pointer_button_down() && ui::is_inert(context, &self.state, at)
+    }
+
+    fn redraw(&mut self) -> Result<()> {
+        let Some(size) = self.swapchain.size()? else { return Ok(()) };
+        self.state.size = size;
+        self.collect()?;
+
+        let context = self.egui.egui_ctx().clone();
+        let input = self.egui.take_egui_input(&self.window);
+        let mut output = context.run_ui(input, |ui| ui::show(ui, &mut self.state, &self.readings));
+        let drawing = self.overlay.prepare(&context, &mut output)?;
+        self.egui.handle_platform_output(&self.window, output.platform_output);
+        let delay = output
+            .viewport_output
+            .get(&egui::ViewportId::ROOT)
+            .map_or(Duration::MAX, |root| root.repaint_delay);
+        if let Some(due) = Instant::now().checked_add(delay) {
+            self.redraw_by(due);
+        }
+
+        self.state.exhibit.hand_to(&mut self.renderer);
+        let is_new = self
+            .shown
+            .as_ref()
+            .is_none_or(|shown| shown.size != size || !shown.exhibit.draws_as(&self.state.exhibit));
+        if is_new || !self.state.shows_readout {
+            self.readings.readouts.clear();
+        } else if self.readings.readouts.is_empty() && !self.egui.is_any_pointer_button_down() {
+            // It takes several frames' time, so it waits until the picture holds still.
+            self.readings.readouts =
+                Readout::of_each_side(&mut self.renderer, &self.state.exhibit.settings, size)?;
+            self.window.request_redraw();
+        }
+
+        let mut frame = self.record(size)?;
+        let inspected = match self.state.inspector {
+            Inspector::Off => None,
+            Inspector::Hovering(pixel) | Inspector::Pinned(pixel) => Some(pixel),
+        };
+        let inspection = inspected
+            .map(|pixel| self.renderer.inspect(&mut frame, &self.state.exhibit.settings, pixel))
+            .transpose()?;
+        self.overlay.draw(&mut frame.commands, &drawing, &frame.picture)?;
+        self.in_flight =
+            Some((self.swapchain.present(frame.commands, &frame.picture)?, inspection));
+
+        // One more frame shows what this one measures. RenderDoc looks for its keys at each present.
+        let last =
+            self.shown.replace(Shown { exhibit: self.state.exhibit.clone(), size, inspected });
+        if is_new
+            || last.is_some_and(|last| last.inspected != inspected)
+            || self.swapchain.is_stale()
+            || self.renderdoc.is_some()
+        {
+            self.window.request_redraw();
+        }
+        if is_new {
+            self.window.set_title(&self.state.title());
+        }
+        Ok(())
+    }
+
+    /// Takes in all that has finished since the last frame.
+    fn collect(&mut self) -> Result<()> {
+        if let Some((submitted, inspection)) = self.in_flight.take() {
+            self.readings.times = submitted.times()?;
+            self.readings.inspection = inspection.map(PendingInspection::read).transpose()?;
+        }
+        self.state.finish_loading()?;
+        if let Some(due) = self.watch.reload_if_due(&self.renderer.gpu, &mut self.state) {
+            self.redraw_by(due);
+        }
+        if let Some(path) = self
+            .renderdoc
+            .as_ref()
+            .and_then(|renderdoc| renderdoc.capture_path(self.captures_announced))
+        {
+            self.captures_announced += 1;
+            self.state.say(format!("The capture is in {}", path.display()));
+        }
+        Ok(())
+    }
+
+    fn record(&mut self, size: Size) -> Result<Frame> {
+        self.renderer.record(&self.state.exhibit.settings, size).or_else(|error| {
+            let Some(shown) = &self.shown else { return Err(error) };
+            self.state.exhibit = shown.exhibit.clone();
+            self.state.exhibit.hand_to(&mut self.renderer);
+            self.state.fail(&error);
+            self.renderer.record(&self.state.exhibit.settings, size)
+        })
+    }
+
+    fn capture(&mut self) {
+        match &self.renderdoc {
+            Some(renderdoc) => renderdoc.trigger(),
+            None => self.state.say(format!(
+                "RenderDoc is not loaded. Start again with `octalab --renderdoc`, or launch octalab from RenderDoc. If you do not have it, {}.",
+                RenderDoc::HOW_TO_GET
+            )),
+        }
+    }
+
+    /// The picture as `render` would write it, with its labels and without the panels.
+    fn screenshot(&mut self) {
+        self.state.attempt(|state| {
+            state.exhibit.hand_to(&mut self.renderer);
+            let picture = state.exhibit.picture(&mut self.renderer, state.size)?;
+            let path = files::write_new("octalab", "png", files::png(picture))?;
+            state.say(format!("The screenshot is in {}", path.display()));
+            Ok(())
+        });
+    }
+}

@@ -1,0 +1,98 @@
+//! Notices when a codec file is saved.
+
+use std::{
+    path::Path,
+    rc::Rc,
+    sync::Arc,
+    time::{Duration, Instant},
+};
+
+use anyhow::{Context, Result};
+use glam::DVec3;
+use notify::{RecommendedWatcher, RecursiveMode, Watcher};
+use winit::event_loop::EventLoopProxy;
+
+use super::{CodecSaved, state::State};
+use crate::{
+    codec::{Codec, CodecFile, Fault, Mode},
+    files,
+    gpu::Gpu,
+    render::RoundTrip,
+};
+
+/// A save is several writes or renames, and the file is whole only after the last.
+const SETTLE: Duration = Duration::from_millis(80);
+
+pub struct Watch {
+    proxy: EventLoopProxy<CodecSaved>,
+    watchers: Vec<RecommendedWatcher>,
+    reload_at: Option<Instant>,
+}
+
+impl Watch {
+    pub fn new(proxy: EventLoopProxy<CodecSaved>) -> Self {
+        Self { proxy, watchers: Vec::new(), reload_at: None }
+    }
+
+    /// Watches the file's folder, since an editor that saves by renaming replaces the file itself.
+    pub fn add(&mut self, path: &Path) -> Result<()> {
+        let mut watch = || {
+            let (target, proxy) = (path.canonicalize()?, self.proxy.clone());
+            let name = target.file_name().map(ToOwned::to_owned);
+            let mut watcher =
+                notify::recommended_watcher(move |event: notify::Result<notify::Event>| {
+                    let is_ours = |event: notify::Event| {
+                        !event.kind.is_access()
+                            && event.paths.iter().any(|path| path.file_name() == name.as_deref())
+                    };
+                    if event.is_ok_and(is_ours) {
+                        // It fails only once the window has closed.
+                        proxy.send_event(CodecSaved).ok();
+                    }
+                })?;
+            watcher.watch(files::folder_of(&target), RecursiveMode::NonRecursive)?;
+            self.watchers.push(watcher);
+            anyhow::Ok(())
+        };
+        watch().with_context(|| format!("cannot watch {} for changes", path.display()))
+    }
+
+    /// Returns when to call [`Self::reload_if_due`].
+    pub fn on_saved(&mut self) -> Instant {
+        *self.reload_at.insert(Instant::now() + SETTLE)
+    }
+
+    /// Returns when to call again, if the time has not come.
+    pub fn reload_if_due(&mut self, gpu: &Rc<Gpu>, state: &mut State) -> Option<Instant> {
+        if self.reload_at.take_if(|due| *due <= Instant::now()).is_some() {
+            let paths: Vec<_> = state.codec_files.iter().map(|file| file.path.clone()).collect();
+            state.attempt(|state| {
+                paths
+                    .iter()
+                    .try_for_each(|path| compiled(gpu, path).map(|file| state.adopt(&file)))?;
+                state.say("The codec was reloaded.".into());
+                Ok(())
+            });
+        }
+        self.reload_at
+    }
+
+    /// Uses a file that was dropped on the window.
+    pub fn open(&mut self, gpu: &Rc<Gpu>, state: &mut State, path: &Path) -> Result<()> {
+        let file = compiled(gpu, path)?;
+        if state.codec_files.iter().all(|known| known.path != path) {
+            self.add(path)?;
+        }
+        state.adopt(&file);
+        state.set_codec(&Codec::File(file));
+        Ok(())
+    }
+}
+
+/// Reads a codec and runs it once, so that a broken one never replaces one that works.
+fn compiled(gpu: &Rc<Gpu>, path: &Path) -> Result<Arc<CodecFile>> {
+    let file = CodecFile::read(path)?;
+    let mode = Mode::new(Codec::File(file.clone()), Mode::default().format(), Fault::none())?;
+    RoundTrip::new(gpu)?.send(&mode, &[DVec3::Z])?;
+    Ok(file)
+}

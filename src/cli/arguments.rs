@@ -1,0 +1,242 @@
+//! The groups of flags that several commands share.
+
+use std::{path::PathBuf, rc::Rc};
+
+use anyhow::Result;
+use clap::Args;
+use glam::DVec3;
+
+use super::{
+    usage,
+    values::{self, choice, within},
+};
+use crate::{
+    codec::{Codec, CodecFile, Encoding, Fault, Format, Mode, Preset, Rounding, Space},
+    gpu::{Gpu, GpuOptions},
+    lab::{Exhibit, Lesson, Placement},
+    registry::Choice,
+    render::{
+        Compare, CompareStyle, ErrorScale, MapStorage, Renderer, Shading, Size, View, is_available,
+    },
+    scene::{BuiltIn, Scene, fold, import},
+};
+
+#[derive(Args, Default, PartialEq)]
+#[command(next_help_heading = "Mode")]
+pub struct ModeFlags {
+    /// How a normal becomes numbers [default: oct]
+    #[arg(long, value_name = "NAME", value_parser = choice::<&Encoding>())]
+    pub encoding: Option<&'static Encoding>,
+    /// The normal target's format [default: the encoding's own]
+    #[arg(long, value_name = "NAME", value_parser = choice::<&Format>())]
+    pub format: Option<&'static Format>,
+    /// A mistake to make on purpose [default: none]
+    #[arg(long, value_name = "NAME", value_parser = choice::<&Fault>())]
+    pub fault: Option<&'static Fault>,
+    /// The space in which normals are stored [default: world]
+    #[arg(long, value_parser = choice::<Space>())]
+    space: Option<Space>,
+    /// Store normals as an engine does
+    #[arg(long, value_name = "NAME", value_parser = choice::<&Preset>(), conflicts_with_all = ["encoding", "format", "codec"])]
+    preset: Option<&'static Preset>,
+    /// Your own encode_normal and decode_normal
+    #[arg(long, value_name = "FILE.glsl", conflicts_with = "encoding")]
+    pub codec: Option<PathBuf>,
+    /// Who picks the stored code [default: grid]
+    #[arg(long, value_parser = choice::<Rounding>())]
+    rounding: Option<Rounding>,
+}
+
+impl ModeFlags {
+    pub fn mode(&self) -> Result<Mode> {
+        self.over(&Mode::default())
+    }
+
+    /// `base`, with what the flags change.
+    fn over(&self, base: &Mode) -> Result<Mode> {
+        let mut mode = self.preset.map_or(Ok(base.without_fault()), Preset::mode)?;
+        mode.space = self.space.unwrap_or(mode.space);
+        mode.rounding = self.rounding.unwrap_or(mode.rounding);
+        let (codec, own_format) = match self.chosen_codec()? {
+            Some(codec) => (codec.clone(), codec.default_format()?),
+            None => (mode.codec().clone(), mode.format()),
+        };
+        mode.changed(codec, self.format.unwrap_or(own_format), self.fault.unwrap_or(base.fault()))
+            .map_err(usage)
+    }
+
+    fn chosen_codec(&self) -> Result<Option<Codec>> {
+        let file = self.codec.as_deref().map(CodecFile::read).transpose()?;
+        Ok(file.map(Codec::File).or(self.encoding.map(Codec::BuiltIn)))
+    }
+
+    /// For `--all`: every mode that the device has, narrowed by whichever flags were given.
+    pub fn all_modes(&self, gpu: &Gpu) -> Result<Vec<Mode>> {
+        let codecs =
+            self.chosen_codec()?.map_or_else(|| Codec::built_in().collect(), |codec| vec![codec]);
+        let formats =
+            <&Format>::all().filter(|format| self.format.is_none_or(|wanted| wanted == *format));
+        let (formats, missing): (Vec<_>, Vec<_>) =
+            formats.partition(|format| is_available(gpu, format));
+        missing.iter().for_each(|format| {
+            log::warn!("{format} is unavailable on this device, and is left out")
+        });
+        let base = Self { space: self.space, rounding: self.rounding, ..Self::default() }.mode()?;
+        let pairs =
+            codecs.iter().flat_map(|codec| formats.iter().map(move |format| (codec, *format)));
+        let modes: Vec<_> = pairs
+            .filter_map(|(codec, format)| {
+                base.changed(codec.clone(), format, self.fault.unwrap_or(Fault::none())).ok()
+            })
+            .collect();
+        // With none left, the one mode that was named says why.
+        if modes.is_empty() { Ok(vec![self.mode()?]) } else { Ok(modes) }
+    }
+}
+
+#[derive(Args, Default, PartialEq)]
+#[command(next_help_heading = "Frame")]
+pub struct FrameFlags {
+    /// A built-in scene [default: banding]
+    #[arg(long, value_name = "NAME", value_parser = choice::<&BuiltIn>(), conflicts_with = "model")]
+    scene: Option<&'static BuiltIn>,
+    /// Start from a lesson's settings, by its name or its number
+    #[arg(long, value_name = "NAME", value_parser = values::lesson(), conflicts_with_all = ["model", "scene"])]
+    lesson: Option<&'static Lesson>,
+    /// The lesson's step [default: 1]
+    #[arg(long, value_name = "N", requires = "lesson", allow_hyphen_values = true, value_parser = within(1..=9_usize))]
+    step: Option<usize>,
+    /// What to show [default: lit]
+    #[arg(long, value_name = "NAME", value_parser = choice::<&View>())]
+    view: Option<&'static View>,
+    /// In pixels [default: 1280x720]
+    #[arg(long, value_name = "WxH", allow_hyphen_values = true, value_parser = values::size)]
+    size: Option<Size>,
+    /// The camera's place, in the model's own coordinates
+    #[arg(long, value_name = "X,Y,Z", allow_hyphen_values = true, value_parser = values::point)]
+    eye: Option<DVec3>,
+    /// The point that the camera looks at
+    #[arg(long, value_name = "X,Y,Z", allow_hyphen_values = true, value_parser = values::point)]
+    target: Option<DVec3>,
+    /// The vertical field of view [default: 45]
+    #[arg(long, value_name = "DEGREES", allow_hyphen_values = true, value_parser = within(0.01..=179.0))]
+    fov: Option<f64>,
+    /// The direction towards the light
+    #[arg(long, value_name = "X,Y,Z", allow_hyphen_values = true, value_parser = values::direction)]
+    light: Option<DVec3>,
+    /// The lighting model [default: half-lambert]
+    #[arg(long, value_name = "NAME", value_parser = choice::<Shading>())]
+    shading: Option<Shading>,
+    /// In place of every material's own, from 0 to 1
+    #[arg(long, value_name = "R", allow_hyphen_values = true, value_parser = within(0.0..=1.0_f32))]
+    roughness: Option<f32>,
+    /// In place of every material's own, from 0 to 1
+    #[arg(long, value_name = "M", allow_hyphen_values = true, value_parser = within(0.0..=1.0_f32))]
+    metallic: Option<f32>,
+    /// The contrast stretch; 1 is none [default: the scene's own]
+    #[arg(long, value_name = "FACTOR", allow_hyphen_values = true, value_parser = within(0.01..=1000.0_f32))]
+    stretch: Option<f32>,
+    /// The linear brightness that the stretch leaves as it is [default: the scene's own]
+    #[arg(long, value_name = "LEVEL", allow_hyphen_values = true, value_parser = within(0.0..=1.0_f32))]
+    pivot: Option<f32>,
+    /// Give the error view a linear scale up to this [default: logarithmic]
+    #[arg(long, value_name = "DEGREES", allow_hyphen_values = true, value_parser = within(0.0001..=180.0_f32))]
+    error_max: Option<f32>,
+    /// Draw back faces too, with their normals flipped
+    #[arg(long)]
+    two_sided: bool,
+    /// How normal maps are stored on the device [default: rgba8]
+    #[arg(long, value_name = "NAME", value_parser = choice::<MapStorage>())]
+    map_storage: Option<MapStorage>,
+    /// The normal maps are DirectX-style, with +Y down
+    #[arg(long)]
+    directx_maps: bool,
+    /// The fold scene's stage: 0 is the sphere, 1 the octahedron and 2 the square
+    #[arg(long, value_name = "STAGE", allow_hyphen_values = true, value_parser = within(0.0..=fold::SQUARE))]
+    morph: Option<f64>,
+    /// Show the encoding's code points in the fold scene, at this many bits a channel
+    #[arg(long, value_name = "BITS", allow_hyphen_values = true, value_parser = within(Format::COARSE_BITS))]
+    code_points: Option<u32>,
+}
+
+/// What is drawn, and how.
+#[derive(Args, Default, PartialEq)]
+pub struct Show {
+    /// An .obj, .gltf or .glb file, in place of a built-in scene
+    pub model: Option<PathBuf>,
+    /// The other side of a split: ENCODING:FORMAT[:FAULT], FILE.glsl:FORMAT, or a preset
+    #[arg(long, value_name = "SPEC")]
+    compare: Option<String>,
+    /// How the two sides are shown [default: split]
+    #[arg(long, value_name = "NAME", value_parser = choice::<CompareStyle>())]
+    compare_style: Option<CompareStyle>,
+    #[command(flatten)]
+    pub mode: ModeFlags,
+    #[command(flatten)]
+    frame: FrameFlags,
+}
+
+impl Show {
+    pub fn size(&self) -> Size {
+        self.frame.size.unwrap_or(Size { width: 1280, height: 720 })
+    }
+
+    pub fn placement(&self) -> Placement {
+        let FrameFlags { eye, target, fov, light, stretch, pivot, .. } = self.frame;
+        Placement { eye, target, fov_deg: fov, to_light: light, stretch, pivot }
+    }
+
+    /// All that the flags ask for. With a model, the scene is empty until that has been loaded.
+    pub fn exhibit(&self) -> Result<Exhibit> {
+        let (frame, size) = (&self.frame, self.size());
+        let mut exhibit = match (frame.lesson, &self.model) {
+            (Some(lesson), _) => {
+                lesson.exhibit(frame.step.unwrap_or(1) - 1, size).map_err(usage)?
+            }
+            (None, Some(_)) => Exhibit::of(Scene::empty(), size),
+            (None, None) => Exhibit::of(frame.scene.unwrap_or(Choice::first()).build()?, size),
+        };
+        let settings = &mut exhibit.settings;
+        settings.mode = self.mode.over(&settings.mode)?;
+        if let Some(spec) = &self.compare {
+            settings.compare = Some(Compare::with(settings.mode.beside(spec).map_err(usage)?));
+        }
+        match (&mut settings.compare, self.compare_style) {
+            (Some(compare), Some(style)) => compare.style = style,
+            (None, Some(_)) => {
+                return Err(usage(anyhow::anyhow!("--compare-style needs --compare")));
+            }
+            _ => {}
+        }
+        settings.view = frame.view.unwrap_or(settings.view);
+        settings.shading = frame.shading.unwrap_or(settings.shading);
+        settings.roughness = frame.roughness.or(settings.roughness);
+        settings.metallic = frame.metallic.or(settings.metallic);
+        settings.error_scale = frame.error_max.map_or(settings.error_scale, ErrorScale::UpTo);
+        settings.map_storage = frame.map_storage.unwrap_or(settings.map_storage);
+        settings.two_sided |= frame.two_sided;
+        settings.directx_maps |= frame.directx_maps;
+        exhibit.explorer.morph = frame.morph.unwrap_or(exhibit.explorer.morph);
+        exhibit.explorer.code_bits = frame.code_points.or(exhibit.explorer.code_bits);
+        if self.model.is_none() || frame.eye.and(frame.target).is_some() {
+            exhibit.place(&self.placement(), size).map_err(usage)?;
+        }
+        Ok(exhibit)
+    }
+
+    /// The exhibit and a renderer that has its scene. A model loads while the device starts.
+    pub fn open(&self, options: &GpuOptions) -> Result<(Exhibit, Renderer)> {
+        let mut exhibit = self.exhibit()?;
+        let loading = self.model.clone().map(import::Loading::start);
+        let gpu = Gpu::headless(options);
+        if let Some(loading) = loading {
+            let scene = loading.finish()?;
+            scene.warnings.iter().for_each(|warning| log::warn!("{warning}"));
+            exhibit.set_scene(Rc::new(scene), self.size());
+            exhibit.place(&self.placement(), self.size()).map_err(usage)?;
+        }
+        let mut renderer = Renderer::new(&gpu?, exhibit.scene.clone())?;
+        exhibit.hand_to(&mut renderer);
+        Ok((exhibit, renderer))
+    }
+}

@@ -1,0 +1,126 @@
+//! `octalab bench`.
+
+use std::time::Instant;
+
+use anyhow::Result;
+use clap::Args;
+use serde_json::{Value, json};
+
+use super::{
+    arguments::Show,
+    output::{Progress, Table, print, print_json},
+    values::within,
+};
+use crate::{
+    gpu::GpuOptions,
+    lab::bench::{self, Timing},
+    limits,
+    render::Layout,
+};
+
+#[derive(Args)]
+pub struct Bench {
+    /// Every encoding in every format, in interleaved rounds; --encoding and --format narrow it
+    #[arg(long, conflicts_with_all = ["preset", "compare"])]
+    all: bool,
+    /// How many frames to time for each mode, after a fixed warm-up
+    #[arg(long, value_name = "N", default_value_t = 30, allow_hyphen_values = true, value_parser = within(1..=limits::BENCH_FRAMES))]
+    frames: usize,
+    /// Print one JSON document
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    show: Show,
+}
+
+impl Bench {
+    pub fn run(self, options: &GpuOptions, started: Instant) -> Result<()> {
+        let (exhibit, mut renderer) = self.show.open(options)?;
+        let (settings, size, gpu) = (&exhibit.settings, self.show.size(), renderer.gpu.clone());
+        // A compare's two modes take turns, each over the whole frame.
+        let modes = if self.all {
+            self.show.mode.all_modes(&gpu)?
+        } else {
+            settings.modes().cloned().collect()
+        };
+        let progress = Progress::new("timing", modes.len() * self.frames);
+        let report =
+            bench::run(&mut renderer, settings, size, &modes, self.frames, started, || {
+                progress.advance(1)
+            })?;
+        drop(progress);
+
+        let (device, triangles) = (&gpu.adapter, exhibit.scene.triangle_count());
+        if device.is_cpu() {
+            log::warn!(
+                "{} is a CPU, so these times show arithmetic, not a GPU's bandwidth",
+                device.name
+            );
+        }
+        if self.json {
+            return print_json(&json!({
+                "device": device.name,
+                "device_is_cpu": device.is_cpu(),
+                "triangles": triangles,
+                "frames": self.frames,
+                "first_frame_ms": report.first_frame_ms,
+                "results": report.timings.iter().map(as_json).collect::<Value>(),
+            }));
+        }
+        let ms = |time: f64| format!("{time:.3}");
+        let mut table = Table::default();
+        table.row([
+            "encoding",
+            "format",
+            "bytes",
+            "G-buffer bytes",
+            "geometry",
+            "lighting",
+            "frame",
+            "middle half",
+            "first use",
+        ]);
+        for timing @ Timing { mode, spread_ms: [low, high], .. } in &report.timings {
+            let mut row = vec![mode.codec().to_string(), mode.format().to_string()];
+            row.extend(
+                [mode.format().bytes_per_pixel(), Layout::bytes_per_pixel(mode)]
+                    .map(|bytes| bytes.to_string()),
+            );
+            row.extend(
+                [timing.geometry_ms, timing.lighting_ms].map(|time| time.map_or("-".into(), ms)),
+            );
+            row.extend([
+                ms(timing.frame_ms),
+                format!("{} to {}", ms(*low), ms(*high)),
+                ms(timing.first_use_ms),
+            ]);
+            table.row(row);
+        }
+        print(&format!(
+            "Median milliseconds over {} frames of {triangles} triangles at {}x{}, on {} ({}).\n\
+             Modes whose middle halves overlap are not told apart. The first frame was done after {:.0} ms.\n\n{}",
+            self.frames,
+            size.width,
+            size.height,
+            device.name,
+            device.kind(),
+            report.first_frame_ms,
+            table.text()
+        ))
+    }
+}
+
+fn as_json(timing: &Timing) -> Value {
+    let mode = &timing.mode;
+    json!({
+        "encoding": mode.codec().to_string(),
+        "format": mode.format().name,
+        "bytes_per_pixel": mode.format().bytes_per_pixel(),
+        "gbuffer_bytes_per_pixel": Layout::bytes_per_pixel(mode),
+        "geometry_ms": timing.geometry_ms,
+        "lighting_ms": timing.lighting_ms,
+        "frame_ms": timing.frame_ms,
+        "frame_ms_quartiles": timing.spread_ms,
+        "first_use_ms": timing.first_use_ms,
+    })
+}

@@ -1,0 +1,155 @@
+//! `octalab measure`.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use clap::Args;
+use serde_json::{Value, json};
+
+use super::{
+    arguments::ModeFlags,
+    output::{Progress, Table, figure, print, print_json},
+    usage,
+    values::within,
+};
+use crate::{
+    codec::{Fault, floor_mean_deg},
+    files,
+    gpu::{Gpu, GpuOptions},
+    lab::{
+        direction_file,
+        measure::{DEFAULT_SAMPLES, Measurement, Sample, measure},
+        plots, probe,
+    },
+    limits,
+    registry::Choice,
+    render::RoundTrip,
+};
+
+#[derive(Args)]
+pub struct Measure {
+    /// Every encoding in every format that it can use; --encoding and --format narrow it
+    #[arg(long, conflicts_with = "preset")]
+    all: bool,
+    /// How many seeded, uniform directions
+    #[arg(long, value_name = "N", default_value_t = DEFAULT_SAMPLES, allow_hyphen_values = true, value_parser = within(1..=limits::SAMPLES))]
+    samples: usize,
+    /// Your own directions: rows of x y z, or an N x 3 .npy
+    #[arg(long, value_name = "FILE", conflicts_with = "samples")]
+    directions: Option<PathBuf>,
+    /// Draw the error over the sphere or, with --all, against bits
+    #[arg(long, value_name = "FILE.png")]
+    plot: Option<PathBuf>,
+    /// Print one JSON document
+    #[arg(long, group = "style")]
+    json: bool,
+    /// Print the table as CSV
+    #[arg(long, group = "style")]
+    csv: bool,
+    /// Print the table as Markdown
+    #[arg(long, group = "style")]
+    markdown: bool,
+    #[command(flatten)]
+    mode: ModeFlags,
+}
+
+impl Measure {
+    pub fn run(self, options: &GpuOptions) -> Result<()> {
+        self.mode.fault.map_or(Ok(()), Fault::check_needs_no_frame).map_err(usage)?;
+        let one = (!self.all).then(|| self.mode.mode()).transpose()?;
+        let sample =
+            self.directions.as_deref().map_or(Ok(Sample::Uniform(self.samples)), |path| {
+                direction_file::read(path).map(Sample::Given)
+            })?;
+        let gpu = Gpu::headless(options)?;
+        let modes = one.map_or_else(|| self.mode.all_modes(&gpu), |mode| Ok(vec![mode]))?;
+
+        let mut trip = RoundTrip::new(&gpu)?;
+        let progress = Progress::new("measuring", modes.len() * sample.count());
+        let results = measure(&mut trip, &modes, &sample, |done| progress.advance(done))?;
+        drop(progress);
+        if let Some(path) = &self.plot {
+            let plot = if self.all {
+                plots::against_bits(&gpu, &results)
+            } else {
+                plots::over_sphere(&mut trip, &modes[0])
+            };
+            files::write(path, files::png(plot?))?;
+        }
+
+        let (device, samples, table) =
+            (&gpu.adapter.name, sample.count(), table(&results, &sample));
+        match (self.json, self.csv, self.markdown) {
+            (true, ..) => print_json(
+                &json!({ "device": device, "samples": samples, "results": results.iter().map(as_json).collect::<Value>() }),
+            ),
+            (_, true, _) => print(&table.csv()?),
+            (.., true) => print(&table.markdown()),
+            _ => print(&format!(
+                "Errors in degrees over {samples} directions, on {device}.\n\
+                 The seams' max is over a separate set: the axes, the equator and the fold's seams.\n\n{}",
+                table.text()
+            )),
+        }
+    }
+}
+
+fn table(results: &[Measurement], sample: &Sample) -> Table {
+    let has_fault = results.iter().any(|result| result.mode.fault() != Fault::none());
+    let mut table = Table::default();
+    let header = [
+        "encoding",
+        "format",
+        "domain",
+        "bits",
+        "bytes",
+        "spare bits",
+        "mean",
+        "RMS",
+        "p99",
+        "max",
+        "max / floor",
+        "seams' max",
+        "worst direction",
+    ];
+    table
+        .row(header.into_iter().chain(["fault", "length error"].into_iter().filter(|_| has_fault)));
+    for result @ Measurement { mode, error, special } in results {
+        let domain =
+            if matches!(sample, Sample::Given(_)) { "given" } else { mode.domain().name() };
+        let mut row = vec![mode.codec().to_string(), mode.format().to_string(), domain.into()];
+        row.extend(
+            [mode.bits(), mode.format().bytes_per_pixel(), result.spare_bits()]
+                .map(|count| count.to_string()),
+        );
+        row.extend([error.mean_deg, error.rms_deg, error.p99_deg, error.max_deg].map(figure));
+        row.push(format!("{:.2}", error.max_deg / result.floor_max_deg()));
+        row.extend([
+            figure(special.max_deg),
+            probe::vector(&error.worst.to_array(), 3).replace(',', ""),
+        ]);
+        if has_fault {
+            row.extend([mode.fault().to_string(), format!("{:.4}", error.max_length_error)]);
+        }
+        table.row(row);
+    }
+    table
+}
+
+fn as_json(result: &Measurement) -> Value {
+    let mode = &result.mode;
+    json!({
+        "encoding": mode.codec().to_string(),
+        "format": mode.format().name,
+        "fault": mode.fault().name,
+        "domain": mode.domain().name(),
+        "bits": mode.bits(),
+        "spare_bits": result.spare_bits(),
+        "bytes_per_pixel": mode.format().bytes_per_pixel(),
+        "error": result.error,
+        "worst_direction": result.error.worst.to_array(),
+        "seams_error": result.special,
+        "floor_max_deg": result.floor_max_deg(),
+        "floor_mean_deg": floor_mean_deg(mode.bits(), mode.domain()),
+    })
+}

@@ -1,0 +1,62 @@
+//! `octalab probe`.
+
+use anyhow::Result;
+use clap::Args;
+use glam::dvec3;
+use serde_json::{Value, json};
+
+use super::{
+    arguments::ModeFlags,
+    output::{Table, print, print_json},
+    usage,
+};
+use crate::{
+    codec::{Kind, Reference},
+    lab::probe,
+};
+
+#[derive(Args)]
+pub struct Probe {
+    /// The direction, of any length, in the space in which it is stored
+    #[arg(allow_hyphen_values = true)]
+    x: f64,
+    #[arg(allow_hyphen_values = true)]
+    y: f64,
+    #[arg(allow_hyphen_values = true)]
+    z: f64,
+    /// Print one JSON document
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    mode: ModeFlags,
+}
+
+impl Probe {
+    pub fn run(self) -> Result<()> {
+        let mode = self.mode.mode()?;
+        let trip = Reference::of(&mode)
+            .and_then(|codec| codec.trip(dvec3(self.x, self.y, self.z)))
+            .map_err(usage)?;
+        if self.json {
+            let code = |&code: &f64| {
+                if mode.format().kind == Kind::Float { json!(code) } else { json!(code as i32) }
+            };
+            return print_json(&json!({
+                "encoding": mode.codec().to_string(),
+                "format": mode.format().name,
+                "fault": mode.fault().name,
+                "normal": trip.normal.to_array(),
+                "encoded": trip.encoded,
+                "stored": trip.stored.iter().map(code).collect::<Value>(),
+                "decoded": trip.decoded.to_array(),
+                "error_deg": trip.error_deg,
+            }));
+        }
+        let mut table = Table::default();
+        table.row(["mode", &mode.to_string()]);
+        probe::steps(&mode, &trip, 6)
+            .iter()
+            .for_each(|(step, values)| table.row([step, values.as_str()]));
+        print(&table.text())
+    }
+}

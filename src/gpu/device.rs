@@ -1,0 +1,168 @@
+//! The logical device, with its one queue and its allocator.
+
+use std::{
+    cell::{Cell, RefCell},
+    ffi::CString,
+    rc::Rc,
+};
+
+use anyhow::{Context, Result};
+use ash::{ext, khr, vk};
+use gpu_allocator::{
+    AllocationSizes,
+    vulkan::{Allocator, AllocatorCreateDesc},
+};
+
+use super::{Adapter, Instance, Surface, Validation, adapter::EXTENSIONS};
+
+/// RenderDoc saves whole blocks, so small ones keep captures small.
+const BLOCK_BYTES: u64 = 8 << 20;
+
+#[derive(Clone, Default)]
+pub struct GpuOptions {
+    /// An index, or part of a name.
+    pub device: Option<String>,
+    pub validation: Option<Validation>,
+}
+
+pub struct Gpu {
+    pub adapter: Adapter,
+    // Fields drop in this order: the allocator, then the device, then the instance.
+    pub(super) allocator: RefCell<Allocator>,
+    pub(super) device: Device,
+    pub(super) instance: Rc<Instance>,
+    pub(super) queue: vk::Queue,
+    pub(super) family: u32,
+    pub(super) debug: ext::debug_utils::Device,
+    pub(super) rendering: khr::dynamic_rendering::Device,
+    pub(super) sync: khr::synchronization2::Device,
+    pub(super) descriptors: khr::push_descriptor::Device,
+    pub(super) dynamic_state: ext::extended_dynamic_state::Device,
+    /// The fence of the submission that may still be running.
+    pub(super) in_flight: Cell<Option<vk::Fence>>,
+}
+
+impl Gpu {
+    pub fn headless(options: &GpuOptions) -> Result<Rc<Self>> {
+        Self::new(Instance::new(options.validation.as_ref(), None)?, options, None)
+    }
+
+    pub fn new(
+        instance: Rc<Instance>,
+        options: &GpuOptions,
+        surface: Option<&Surface>,
+    ) -> Result<Rc<Self>> {
+        let (adapter, family) = Adapter::choose(&instance, options.device.as_deref(), surface)?;
+        let portability = Some(khr::portability_subset::NAME).filter(|name| adapter.offers(name));
+        let optional = [portability, surface.map(|_| khr::swapchain::NAME)].into_iter().flatten();
+        let extensions: Vec<_> =
+            EXTENSIONS.into_iter().chain(optional).map(|name| name.as_ptr()).collect();
+
+        let queues = [vk::DeviceQueueCreateInfo::default()
+            .queue_family_index(family)
+            .queue_priorities(&[1.0])];
+        let features = vk::PhysicalDeviceFeatures {
+            texture_compression_bc: adapter.features.texture_compression_bc,
+            full_draw_index_uint32: adapter.features.full_draw_index_uint32,
+            ..Default::default()
+        };
+        let mut rendering =
+            vk::PhysicalDeviceDynamicRenderingFeatures::default().dynamic_rendering(true);
+        let mut sync = vk::PhysicalDeviceSynchronization2Features::default().synchronization2(true);
+        let mut dynamic = vk::PhysicalDeviceExtendedDynamicStateFeaturesEXT::default()
+            .extended_dynamic_state(true);
+        let info = vk::DeviceCreateInfo::default()
+            .queue_create_infos(&queues)
+            .enabled_extension_names(&extensions)
+            .enabled_features(&features)
+            .push_next(&mut rendering)
+            .push_next(&mut sync)
+            .push_next(&mut dynamic);
+        // SAFETY: the adapter offers all that `info` asks for.
+        let device = unsafe { instance.raw.create_device(adapter.raw, &info, None) };
+        let device = Device(device.with_context(|| format!("cannot open {}", adapter.name))?);
+
+        let allocator = Allocator::new(&AllocatorCreateDesc {
+            instance: instance.raw.clone(),
+            device: device.0.clone(),
+            physical_device: adapter.raw,
+            debug_settings: Default::default(),
+            buffer_device_address: false,
+            allocation_sizes: AllocationSizes::new(BLOCK_BYTES, BLOCK_BYTES),
+        })?;
+        Ok(Rc::new(Self {
+            adapter,
+            allocator: RefCell::new(allocator),
+            // SAFETY: the device was made with this one queue.
+            queue: unsafe { device.get_device_queue(family, 0) },
+            family,
+            debug: ext::debug_utils::Device::new(&instance.raw, &device),
+            rendering: khr::dynamic_rendering::Device::new(&instance.raw, &device),
+            sync: khr::synchronization2::Device::new(&instance.raw, &device),
+            descriptors: khr::push_descriptor::Device::new(&instance.raw, &device),
+            dynamic_state: ext::extended_dynamic_state::Device::new(&instance.raw, &device),
+            in_flight: Cell::new(None),
+            device,
+            instance,
+        }))
+    }
+
+    /// Waits for the submission in flight, if there is one.
+    pub fn wait(&self) -> Result<()> {
+        if let Some(fence) = self.in_flight.take() {
+            // SAFETY: a fence waits here before it is destroyed, so this one is alive.
+            unsafe { self.device.wait_for_fences(&[fence], true, u64::MAX) }
+                .context("the device failed")?;
+        }
+        Ok(())
+    }
+
+    pub fn can_filter(&self, format: vk::Format) -> bool {
+        self.features_of(format).contains(vk::FormatFeatureFlags::SAMPLED_IMAGE_FILTER_LINEAR)
+    }
+
+    pub fn can_draw_to(&self, format: vk::Format) -> bool {
+        self.features_of(format).contains(vk::FormatFeatureFlags::COLOR_ATTACHMENT)
+    }
+
+    pub fn max_image_side(&self) -> u32 {
+        self.adapter.properties.limits.max_image_dimension2_d
+    }
+
+    fn features_of(&self, format: vk::Format) -> vk::FormatFeatureFlags {
+        // SAFETY: a query on a live adapter.
+        unsafe { self.instance.raw.get_physical_device_format_properties(self.adapter.raw, format) }
+            .optimal_tiling_features
+    }
+
+    /// Gives an object the name that RenderDoc and validation messages show.
+    pub(super) fn name(&self, handle: impl vk::Handle, name: &str) -> Result<()> {
+        let name = debug_text(name);
+        let info =
+            vk::DebugUtilsObjectNameInfoEXT::default().object_handle(handle).object_name(&name);
+        // SAFETY: callers pass a live object of this device.
+        Ok(unsafe { self.debug.set_debug_utils_object_name(&info) }?)
+    }
+}
+
+/// Names can come from users' files, which may hold anything.
+pub(super) fn debug_text(text: &str) -> CString {
+    CString::new(text.replace('\0', " ")).unwrap_or_default()
+}
+
+pub(super) struct Device(ash::Device);
+
+impl std::ops::Deref for Device {
+    type Target = ash::Device;
+
+    fn deref(&self) -> &ash::Device {
+        &self.0
+    }
+}
+
+impl Drop for Device {
+    fn drop(&mut self) {
+        // SAFETY: every object holds the `Gpu`, so none is left, and each waited for the queue.
+        unsafe { self.0.destroy_device(None) };
+    }
+}

@@ -1,0 +1,208 @@
+//! Images, which remember their last use so that a pass can make the right barrier, and samplers.
+
+use std::{cell::Cell, rc::Rc};
+
+use anyhow::{Result, ensure};
+use ash::vk;
+use gpu_allocator::MemoryLocation;
+
+use super::{
+    Commands, Gpu, Use,
+    owned::{Memory, Owned},
+};
+
+pub struct Image {
+    pub format: vk::Format,
+    pub size: vk::Extent2D,
+    pub(super) raw: vk::Image,
+    pub(super) last_use: Cell<Use>,
+    /// `None` for the swapchain's images, which are only copied to.
+    own: Option<(Owned<vk::ImageView>, Owned<vk::Image>, Memory)>,
+}
+
+impl Image {
+    /// An attachment that can also be sampled and read back.
+    pub fn target(
+        gpu: &Rc<Gpu>,
+        name: &str,
+        format: vk::Format,
+        size: vk::Extent2D,
+    ) -> Result<Self> {
+        let usage = match aspect(format) {
+            vk::ImageAspectFlags::DEPTH => vk::ImageUsageFlags::DEPTH_STENCIL_ATTACHMENT,
+            _ => vk::ImageUsageFlags::COLOR_ATTACHMENT | vk::ImageUsageFlags::TRANSFER_SRC,
+        };
+        Self::new(gpu, name, format, size, 1, usage)
+    }
+
+    /// A texture to [`write`](Self::write) to.
+    pub fn texture(
+        gpu: &Rc<Gpu>,
+        name: &str,
+        format: vk::Format,
+        size: vk::Extent2D,
+        levels: u32,
+    ) -> Result<Self> {
+        Self::new(gpu, name, format, size, levels, vk::ImageUsageFlags::TRANSFER_DST)
+    }
+
+    fn new(
+        gpu: &Rc<Gpu>,
+        name: &str,
+        format: vk::Format,
+        size: vk::Extent2D,
+        levels: u32,
+        usage: vk::ImageUsageFlags,
+    ) -> Result<Self> {
+        let (vk::Extent2D { width, height }, limit) = (size, gpu.max_image_side());
+        ensure!(
+            width.max(height) <= limit,
+            "'{name}' is {width}x{height}, past this device's limit of {limit}"
+        );
+        let info = vk::ImageCreateInfo::default()
+            .image_type(vk::ImageType::TYPE_2D)
+            .format(format)
+            .extent(size.into())
+            .mip_levels(levels)
+            .array_layers(1)
+            .samples(vk::SampleCountFlags::TYPE_1)
+            .usage(usage | vk::ImageUsageFlags::SAMPLED);
+        // SAFETY: the memory meets the new image's requirements, and is bound before the view is made.
+        unsafe {
+            let image = Owned::new(gpu, name, gpu.device.create_image(&info, None))?;
+            let requirements = gpu.device.get_image_memory_requirements(image.raw);
+            let memory = Memory::new(gpu, name, requirements, MemoryLocation::GpuOnly, false)?;
+            gpu.device.bind_image_memory(
+                image.raw,
+                memory.allocation.memory(),
+                memory.allocation.offset(),
+            )?;
+            let borrowed = Self::borrowed(image.raw, format, size);
+            let view_info = vk::ImageViewCreateInfo::default()
+                .image(image.raw)
+                .view_type(vk::ImageViewType::TYPE_2D)
+                .format(format)
+                .subresource_range(borrowed.all_levels());
+            let view = Owned::new(
+                gpu,
+                &format!("{name} view"),
+                gpu.device.create_image_view(&view_info, None),
+            )?;
+            Ok(Self { own: Some((view, image, memory)), ..borrowed })
+        }
+    }
+
+    pub(super) fn borrowed(raw: vk::Image, format: vk::Format, size: vk::Extent2D) -> Self {
+        Self { format, size, raw, last_use: Cell::new(Use::Nothing), own: None }
+    }
+
+    /// Copies rows of texels into part of one mip level, and waits until that is done.
+    pub fn write(&self, gpu: &Rc<Gpu>, level: u32, area: vk::Rect2D, bytes: &[u8]) -> Result<()> {
+        let mut commands = Commands::begin(gpu)?;
+        let staging = commands.transient("staging", vk::BufferUsageFlags::TRANSFER_SRC, bytes)?;
+        commands.pass("upload", &[(self, Use::CopyTarget)], |pass| {
+            let (layout, region) =
+                (vk::ImageLayout::TRANSFER_DST_OPTIMAL, self.copy_region(level, area));
+            // SAFETY: the caller's bytes fill the area, and both objects outlive the submission.
+            unsafe {
+                pass.device.cmd_copy_buffer_to_image(
+                    pass.commands,
+                    staging.raw(),
+                    self.raw,
+                    layout,
+                    &[region],
+                )
+            };
+        });
+        commands.pass("ready to sample", &[(self, Use::Sampled)], |_| {});
+        commands.submit()?.wait()
+    }
+
+    pub(super) fn view(&self) -> vk::ImageView {
+        self.own.as_ref().map_or(vk::ImageView::null(), |(view, ..)| view.raw)
+    }
+
+    pub(super) fn level(&self, level: u32) -> vk::ImageSubresourceLayers {
+        vk::ImageSubresourceLayers::default()
+            .aspect_mask(aspect(self.format))
+            .mip_level(level)
+            .layer_count(1)
+    }
+
+    pub(super) fn copy_region(&self, level: u32, area: vk::Rect2D) -> vk::BufferImageCopy {
+        vk::BufferImageCopy::default()
+            .image_subresource(self.level(level))
+            .image_offset(vk::Offset3D { x: area.offset.x, y: area.offset.y, z: 0 })
+            .image_extent(area.extent.into())
+    }
+
+    /// The barrier from the last use to the next. Reading twice needs none.
+    pub(super) fn barrier_to(&self, next: Use) -> Option<vk::ImageMemoryBarrier2<'static>> {
+        let last = self.last_use.replace(next);
+        if last == next && matches!(next, Use::Sampled | Use::CopySource) {
+            return None;
+        }
+        let (src_stage_mask, src_access_mask, last_layout) = last.scope();
+        let (dst_stage_mask, dst_access_mask, new_layout) = next.scope();
+        Some(vk::ImageMemoryBarrier2 {
+            src_stage_mask,
+            src_access_mask,
+            dst_stage_mask,
+            dst_access_mask,
+            old_layout: if next.discards_contents() {
+                vk::ImageLayout::UNDEFINED
+            } else {
+                last_layout
+            },
+            new_layout,
+            src_queue_family_index: vk::QUEUE_FAMILY_IGNORED,
+            dst_queue_family_index: vk::QUEUE_FAMILY_IGNORED,
+            image: self.raw,
+            subresource_range: self.all_levels(),
+            ..Default::default()
+        })
+    }
+
+    fn all_levels(&self) -> vk::ImageSubresourceRange {
+        vk::ImageSubresourceRange::default()
+            .aspect_mask(aspect(self.format))
+            .level_count(vk::REMAINING_MIP_LEVELS)
+            .layer_count(1)
+    }
+}
+
+fn aspect(format: vk::Format) -> vk::ImageAspectFlags {
+    match format {
+        vk::Format::D32_SFLOAT => vk::ImageAspectFlags::DEPTH,
+        _ => vk::ImageAspectFlags::COLOR,
+    }
+}
+
+pub struct Sampler(pub(super) Owned<vk::Sampler>);
+
+impl Sampler {
+    pub fn new(
+        gpu: &Rc<Gpu>,
+        filter: vk::Filter,
+        [u, v]: [vk::SamplerAddressMode; 2],
+    ) -> Result<Self> {
+        let between_levels = match filter {
+            vk::Filter::LINEAR => vk::SamplerMipmapMode::LINEAR,
+            _ => vk::SamplerMipmapMode::NEAREST,
+        };
+        let info = vk::SamplerCreateInfo::default()
+            .mag_filter(filter)
+            .min_filter(filter)
+            .mipmap_mode(between_levels)
+            .address_mode_u(u)
+            .address_mode_v(v)
+            .max_lod(vk::LOD_CLAMP_NONE);
+        // SAFETY: `info` uses no optional feature.
+        let created = unsafe { gpu.device.create_sampler(&info, None) };
+        Ok(Self(Owned::new(gpu, &format!("{filter:?} sampler"), created)?))
+    }
+
+    pub fn clamped(gpu: &Rc<Gpu>, filter: vk::Filter) -> Result<Self> {
+        Self::new(gpu, filter, [vk::SamplerAddressMode::CLAMP_TO_EDGE; 2])
+    }
+}

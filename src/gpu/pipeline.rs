@@ -1,0 +1,155 @@
+//! Graphics pipelines, for dynamic rendering and push descriptors.
+
+use std::rc::Rc;
+
+use anyhow::Result;
+use ash::vk;
+
+use super::{Gpu, owned::Owned};
+
+/// One vertex buffer. Attributes take their locations in order, across all the streams.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct VertexStream {
+    pub stride: usize,
+    /// Each attribute's format and offset.
+    pub attributes: &'static [(vk::Format, usize)],
+}
+
+/// All of a pipeline but its shaders.
+#[derive(Clone, Default, PartialEq, Eq, Hash)]
+pub struct PipelineState {
+    pub streams: Vec<VertexStream>,
+    pub bindings: Vec<(u32, vk::DescriptorType)>,
+    pub colors: Vec<vk::Format>,
+    /// Tested as reversed depth: greater is nearer.
+    pub depth: Option<vk::Format>,
+    /// Blends premultiplied colour over the target.
+    pub blend: bool,
+}
+
+pub struct Pipeline {
+    pub(super) handle: Owned<vk::Pipeline>,
+    pub(super) layout: Owned<vk::PipelineLayout>,
+    _set_layout: Owned<vk::DescriptorSetLayout>,
+}
+
+impl Pipeline {
+    pub fn new(
+        gpu: &Rc<Gpu>,
+        name: &str,
+        vertex: &[u32],
+        fragment: &[u32],
+        state: &PipelineState,
+    ) -> Result<Self> {
+        let (set_layout, layout) = layouts(gpu, name, state)?;
+        let module = |stage: &str, code| {
+            // SAFETY: the code is SPIR-V from shaderc.
+            let created = unsafe {
+                gpu.device
+                    .create_shader_module(&vk::ShaderModuleCreateInfo::default().code(code), None)
+            };
+            Owned::new(gpu, &format!("{name} ({stage})"), created)
+        };
+        let modules = [module("vertex", vertex)?, module("fragment", fragment)?];
+        let stage = vk::PipelineShaderStageCreateInfo::default().name(c"main");
+        let stages = [
+            stage.stage(vk::ShaderStageFlags::VERTEX).module(modules[0].raw),
+            stage.stage(vk::ShaderStageFlags::FRAGMENT).module(modules[1].raw),
+        ];
+
+        let (mut buffers, mut attributes) = (Vec::new(), Vec::new());
+        for (binding, stream) in (0..).zip(&state.streams) {
+            buffers.push(
+                vk::VertexInputBindingDescription::default()
+                    .binding(binding)
+                    .stride(stream.stride as u32),
+            );
+            for &(format, offset) in stream.attributes {
+                let (location, offset) = (attributes.len() as u32, offset as u32);
+                attributes.push(vk::VertexInputAttributeDescription {
+                    location,
+                    binding,
+                    format,
+                    offset,
+                });
+            }
+        }
+        let vertex_input = vk::PipelineVertexInputStateCreateInfo::default()
+            .vertex_binding_descriptions(&buffers)
+            .vertex_attribute_descriptions(&attributes);
+        let assembly = vk::PipelineInputAssemblyStateCreateInfo::default()
+            .topology(vk::PrimitiveTopology::TRIANGLE_LIST);
+        let viewport =
+            vk::PipelineViewportStateCreateInfo::default().viewport_count(1).scissor_count(1);
+        let raster = vk::PipelineRasterizationStateCreateInfo::default().line_width(1.0);
+        let samples = vk::PipelineMultisampleStateCreateInfo::default()
+            .rasterization_samples(vk::SampleCountFlags::TYPE_1);
+        let depth = vk::PipelineDepthStencilStateCreateInfo::default()
+            .depth_test_enable(state.depth.is_some())
+            .depth_write_enable(state.depth.is_some())
+            .depth_compare_op(vk::CompareOp::GREATER);
+        let over = vk::PipelineColorBlendAttachmentState::default()
+            .color_write_mask(vk::ColorComponentFlags::RGBA)
+            .blend_enable(state.blend)
+            .src_color_blend_factor(vk::BlendFactor::ONE)
+            .dst_color_blend_factor(vk::BlendFactor::ONE_MINUS_SRC_ALPHA)
+            .dst_alpha_blend_factor(vk::BlendFactor::ONE);
+        let blends = vec![over; state.colors.len()];
+        let blend = vk::PipelineColorBlendStateCreateInfo::default().attachments(&blends);
+        let dynamic = vk::PipelineDynamicStateCreateInfo::default().dynamic_states(&[
+            vk::DynamicState::VIEWPORT,
+            vk::DynamicState::SCISSOR,
+            vk::DynamicState::CULL_MODE,
+            vk::DynamicState::FRONT_FACE,
+        ]);
+        let mut targets = vk::PipelineRenderingCreateInfo::default()
+            .color_attachment_formats(&state.colors)
+            .depth_attachment_format(state.depth.unwrap_or_default());
+
+        let info = vk::GraphicsPipelineCreateInfo::default()
+            .stages(&stages)
+            .vertex_input_state(&vertex_input)
+            .input_assembly_state(&assembly)
+            .viewport_state(&viewport)
+            .rasterization_state(&raster)
+            .multisample_state(&samples)
+            .depth_stencil_state(&depth)
+            .color_blend_state(&blend)
+            .dynamic_state(&dynamic)
+            .layout(layout.raw)
+            .push_next(&mut targets);
+        // SAFETY: all that `info` points to outlives the call.
+        let created = unsafe {
+            gpu.device.create_graphics_pipelines(vk::PipelineCache::null(), &[info], None)
+        };
+        let handle =
+            Owned::new(gpu, name, created.map(|made| made[0]).map_err(|(_, error)| error))?;
+        Ok(Self { handle, layout, _set_layout: set_layout })
+    }
+}
+
+/// The layout holds only what will be pushed: lavapipe crashes on a descriptor that was never written.
+fn layouts(
+    gpu: &Rc<Gpu>,
+    name: &str,
+    state: &PipelineState,
+) -> Result<(Owned<vk::DescriptorSetLayout>, Owned<vk::PipelineLayout>)> {
+    let describe = |&(number, kind)| {
+        vk::DescriptorSetLayoutBinding::default()
+            .binding(number)
+            .descriptor_type(kind)
+            .descriptor_count(1)
+            .stage_flags(vk::ShaderStageFlags::VERTEX | vk::ShaderStageFlags::FRAGMENT)
+    };
+    let bindings: Vec<_> = state.bindings.iter().map(describe).collect();
+    let set_info = vk::DescriptorSetLayoutCreateInfo::default()
+        .flags(vk::DescriptorSetLayoutCreateFlags::PUSH_DESCRIPTOR_KHR)
+        .bindings(&bindings);
+    // SAFETY: each info outlives its call.
+    unsafe {
+        let set = Owned::new(gpu, name, gpu.device.create_descriptor_set_layout(&set_info, None))?;
+        let sets = [set.raw];
+        let info = vk::PipelineLayoutCreateInfo::default().set_layouts(&sets);
+        Ok((set, Owned::new(gpu, name, gpu.device.create_pipeline_layout(&info, None))?))
+    }
+}

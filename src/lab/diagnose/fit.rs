@@ -1,0 +1,119 @@
+//! Finds the one unknown rotation between the reference and the buffer.
+
+use glam::{DMat3, DQuat, DVec3, DVec4};
+
+use super::{convention::Convention, evidence::Sample, hypothesis::Hypothesis};
+
+/// The turn, mirrored or not, that carries most true normals onto what the buffer holds. Most
+/// faults leave part of the sphere right, and pairs of samples from that part agree (RANSAC).
+pub fn by_consensus(hypothesis: &Hypothesis) -> Option<DMat3> {
+    const NEAR: f64 = 0.04;
+    let pairs = hypothesis
+        .evidence
+        .first(256)
+        .iter()
+        .map(|sample| (sample.truth, hypothesis.seen(sample).normalize_or_zero()));
+    let pairs: Vec<_> = pairs.collect();
+    let mut random = fastrand::Rng::with_seed(2);
+    let mut guess = |mirrored: bool| {
+        let [(a, a_seen), (b, b_seen)] = [(); 2].map(|()| pairs[random.usize(..pairs.len())]);
+        carrying([a, b], [a_seen, b_seen], mirrored)
+    };
+    let support = |turn: &DMat3| {
+        pairs
+            .iter()
+            .map(|(truth, seen)| (1.0 - (turn * truth).distance(*seen) / NEAR).max(0.0))
+            .sum::<f64>()
+    };
+    let guesses =
+        (0..600).filter_map(|index| guess(index % 2 == 1)).map(|turn| (support(&turn), turn));
+    guesses
+        .max_by(|a, b| a.0.total_cmp(&b.0))
+        .filter(|(support, _)| *support > 0.04 * pairs.len() as f64)
+        .map(|(_, turn)| turn)
+}
+
+/// The turn that takes one pair of directions to another.
+pub fn carrying(from: [DVec3; 2], to: [DVec3; 2], mirrored: bool) -> Option<DMat3> {
+    let basis = |[a, b]: [DVec3; 2], side: f64| {
+        let (middle, across) = ((a + b).try_normalize()?, (a - b).try_normalize()?);
+        Some(DMat3::from_cols(middle, across, side * middle.cross(across)))
+            .filter(|basis| basis.determinant().abs() > 0.999)
+    };
+    Some(basis(to, if mirrored { -1.0 } else { 1.0 })? * basis(from, 1.0)?.transpose())
+}
+
+/// For a fault that leaves nothing right: the best of many turns, each improved a little.
+pub fn by_trial<'a>(hypothesis: &Hypothesis<'a>, turns_back: bool) -> Option<Hypothesis<'a>> {
+    let mut random = fastrand::Rng::with_seed(3);
+    let mut guess = |index: usize| {
+        let turn = DMat3::from_quat(
+            DQuat::from_vec4(DVec4::from([(); 4].map(|()| random.f64() + random.f64() - 1.0)))
+                .normalize(),
+        );
+        hypothesis.under(Convention {
+            turns_back,
+            ..Convention::fitted(if index.is_multiple_of(2) { turn } else { -turn })
+        })
+    };
+    let scored =
+        |guess: Hypothesis<'a>, count| (mean_miss(&guess, guess.evidence.first(count)), guess);
+    let mut guesses: Vec<_> = (0..400).map(|index| scored(guess(index), 20)).collect();
+    guesses.sort_by(|a, b| a.0.total_cmp(&b.0));
+    let improved = guesses.iter().take(5).map(|(_, guess)| scored(refined(guess, 32, 8), 64));
+    improved
+        .min_by(|a, b| a.0.total_cmp(&b.0))
+        .filter(|(miss, _)| *miss < 0.1)
+        .map(|(_, best)| best)
+}
+
+pub fn mean_miss(hypothesis: &Hypothesis, samples: &[Sample]) -> f64 {
+    samples
+        .iter()
+        .map(|sample| hypothesis.predicted(sample).distance(hypothesis.seen(sample)).min(1.0))
+        .sum::<f64>()
+        / samples.len() as f64
+}
+
+/// Gauss-Newton on the turn, over the first `count` samples, with outliers weighted down.
+pub fn refined<'a>(start: &Hypothesis<'a>, count: usize, rounds: usize) -> Hypothesis<'a> {
+    /// In radians. Several codes wide, so that a difference sees the slope and not the stairs.
+    const PROBE: f64 = 0.04;
+    /// A steeper slope is a jump across a seam.
+    const STEEPEST: f64 = 12.0;
+    let turned = |it: &Hypothesis<'a>, by: DVec3| {
+        it.under(Convention {
+            turn: DMat3::from_quat(DQuat::from_scaled_axis(by)) * it.convention.turn,
+            ..it.convention
+        })
+    };
+    let samples = start.evidence.first(count);
+    let mut best = start.clone();
+    best.fitted_to = samples.len();
+    for _ in 0..rounds {
+        let probes =
+            DVec3::AXES.map(|axis| [turned(&best, PROBE * axis), turned(&best, -PROBE * axis)]);
+        let misses: Vec<_> =
+            samples.iter().map(|sample| best.seen(sample) - best.predicted(sample)).collect();
+        let usual = (misses.iter().map(|miss| miss.length().min(1.0)).sum::<f64>()
+            / misses.len() as f64)
+            .max(best.step());
+        // A little damping holds still whatever the samples leave free.
+        let (mut curvature, mut pull) = (DMat3::IDENTITY * 1e-3, DVec3::ZERO);
+        for (sample, miss) in samples.iter().zip(misses) {
+            let [x, y, z] = probes.each_ref().map(|[more, less]| {
+                (more.predicted(sample) - less.predicted(sample)) / (2.0 * PROBE)
+            });
+            if miss.is_finite() && [x, y, z].iter().all(|slope| slope.length() < STEEPEST) {
+                let (slopes, weight) = (
+                    DMat3::from_cols(x, y, z),
+                    1.0 / (1.0 + (miss / (2.0 * usual)).length_squared()),
+                );
+                curvature += slopes.transpose() * slopes * weight;
+                pull += slopes.transpose() * miss * weight;
+            }
+        }
+        best = turned(&best, (curvature.inverse() * pull).clamp_length_max(0.5));
+    }
+    best
+}

@@ -1,0 +1,267 @@
+//! One guess at what made a buffer, and how well it predicts a pixel.
+
+use std::f64::consts::TAU;
+
+use glam::{DVec3, DVec4, IVec2, ivec2};
+
+use super::{
+    convention::{Convention, Origin},
+    evidence::{Evidence, Sample},
+    reading::Reading,
+};
+use crate::{
+    codec::{Codec, Domain, Fault, Format, Injection, Kind, Mode, Reference, directions},
+    registry::Choice,
+};
+
+/// What a shader's f32 arithmetic can add to a unit vector.
+const ARITHMETIC: f64 = 3e-6;
+/// Direct3D lets a conversion be 0.6 of a step off, which is 0.1 more than rounding, and a step
+/// in the square is about twice as long on the sphere.
+const ROUNDING_IN_STEPS: f64 = 0.2;
+
+#[derive(Clone)]
+pub struct Hypothesis<'a> {
+    pub evidence: &'a Evidence<'a>,
+    pub mode: Mode,
+    pub convention: Convention,
+    /// The device cuts 16-bit floats short, which is no fault.
+    pub truncates: bool,
+    /// For `bilinear`: the diagonal neighbour that the sampler leans towards.
+    pub filter: Option<IVec2>,
+    /// How many samples a fitted rotation rests on.
+    pub fitted_to: usize,
+    codec: Reference,
+    /// With no fault. It turns stored codes into directions, in which equivalent codes are equal.
+    right: Reference,
+}
+
+impl<'a> Hypothesis<'a> {
+    /// Every encoding, format and fault that could have made the evidence, in the plain convention.
+    pub fn catalogue(
+        evidence: &'a Evidence<'a>,
+        known_format: Option<&'static Format>,
+    ) -> Vec<Self> {
+        let convention =
+            Convention { rows_from_bottom: evidence.rows_from_bottom, ..Convention::PLAIN };
+        let has_surfaces = evidence.truth.has_surfaces();
+        let mut all = Vec::new();
+        for clean in Mode::all().filter(|mode| suits(mode, evidence, known_format)) {
+            let Ok(right) = Reference::of(&clean) else { continue };
+            let shows = |fault: &&Fault| {
+                !(fault.is_of_tangent_frame() || evidence.is_stored() && fault.is_of_decoder())
+            };
+            for mode in
+                <&Fault>::all().filter(shows).filter_map(|fault| clean.with_fault(fault).ok())
+            {
+                let filters = match mode.fault().injection {
+                    Injection::Filter if has_surfaces => {
+                        [ivec2(-1, -1), ivec2(1, 1), ivec2(-1, 1), ivec2(1, -1)].map(Some).to_vec()
+                    }
+                    Injection::Filter => Vec::new(),
+                    _ => vec![None],
+                };
+                for filter in filters {
+                    let codec = Reference::of(&mode).unwrap_or(right);
+                    let rounding = Self {
+                        evidence,
+                        mode: mode.clone(),
+                        convention,
+                        truncates: false,
+                        filter,
+                        fitted_to: usize::MAX,
+                        codec,
+                        right,
+                    };
+                    all.extend((mode.format().kind == Kind::Float).then(|| Self {
+                        truncates: true,
+                        codec: codec.truncating(),
+                        ..rounding.clone()
+                    }));
+                    all.push(rounding);
+                }
+            }
+        }
+        all
+    }
+
+    pub fn under(&self, convention: Convention) -> Self {
+        Self {
+            convention: Convention {
+                rows_from_bottom: self.evidence.rows_from_bottom,
+                ..convention
+            },
+            ..self.clone()
+        }
+    }
+
+    /// The direction that the buffer holds, or that its codes stand for.
+    pub fn seen(&self, sample: &Sample) -> DVec3 {
+        match self.evidence.reading {
+            Reading::Stored { .. } if sample.seen.is_finite() => self.right.load(sample.seen),
+            _ => sample.seen.truncate(),
+        }
+    }
+
+    /// The same, as this hypothesis predicts it.
+    pub fn predicted(&self, sample: &Sample) -> DVec3 {
+        self.output(
+            self.sampled(sample, self.convention.inwards(sample.truth), DVec3::ZERO)
+                .unwrap_or(DVec4::ZERO),
+        )
+    }
+
+    /// How far the prediction is from the buffer.
+    pub fn residual(&self, sample: &Sample) -> f64 {
+        let (n, seen) = (self.convention.inwards(sample.truth), self.seen(sample));
+        // A filter's result at a silhouette depends on the background, which is not known.
+        let Some(codes) = self.sampled(sample, n, DVec3::ZERO) else { return 0.0 };
+        let miss = |codes| match self.output(codes) {
+            // A shader that normalises zero gets NaN.
+            DVec3::ZERO if seen.is_nan() => 0.0,
+            predicted => predicted.distance(seen).min(4.0),
+        };
+        let mut least = miss(codes);
+        // Faces that lie on an axis lose their exact zeros in a coarse or a turned reference.
+        let squared =
+            n.map(|component| if component.abs() <= self.uncertainty() { 0.0 } else { component });
+        if squared != n && self.filter.is_none() {
+            least = least.min(miss(self.codec.store(squared.normalize())));
+        }
+        // Some samplers round what they have filtered to a code again.
+        if self.filter.is_some() {
+            let format = self.mode.format();
+            let rounded = |corner: usize| {
+                let to = |channel: usize| {
+                    format.store(
+                        format.load(codes),
+                        if corner >> channel & 1 == 0 { f64::floor } else { f64::ceil },
+                    )[channel]
+                };
+                DVec4::from([0, 1, 2, 3].map(to))
+            };
+            least = (0..1 << self.mode.channels()).map(rounded).map(miss).fold(least, f64::min);
+        }
+        least
+    }
+
+    /// Whether some true normal that the reference allows would give what the buffer holds.
+    pub fn explains(&self, sample: &Sample) -> bool {
+        let beyond_blur = self.residual(sample) - self.blur();
+        beyond_blur <= 0.0
+            || (0..8).any(|eighth| self.wobble(sample, 1.1, f64::from(eighth) / 8.0) >= beyond_blur)
+    }
+
+    /// How far the prediction moves when the true normal does, by `reach` times its doubt, in the direction `turns`.
+    pub fn wobble(&self, sample: &Sample, reach: f64, turns: f64) -> f64 {
+        let n = self.convention.inwards(sample.truth);
+        let ((across, up), (sin, cos)) = (n.any_orthonormal_pair(), (TAU * turns).sin_cos());
+        let nudge = reach
+            * (self.uncertainty() + ROUNDING_IN_STEPS * self.step())
+            * (across * cos + up * sin);
+        let [here, there] = [DVec3::ZERO, nudge]
+            .map(|nudge| self.output(self.sampled(sample, n, nudge).unwrap_or(DVec4::ZERO)));
+        here.distance(there)
+    }
+
+    /// How far the buffer's own value may be from what its shader had.
+    pub fn blur(&self) -> f64 {
+        // Sines and square roots are far less exact on a device than the rest.
+        let is_rough = !self.evidence.is_stored()
+            && self.mode.encoding().is_some_and(|encoding| !encoding.normalizes());
+        self.evidence.blur + if is_rough { 30.0 * ARITHMETIC } else { ARITHMETIC }
+    }
+
+    /// The gap between codes, as a signed value.
+    pub fn step(&self) -> f64 {
+        match self.mode.encoding() {
+            Some(encoding) if encoding.values != encoding.channels => {
+                2.0 / f64::from(self.mode.bits() / 2).exp2()
+            }
+            _ if self.mode.format().kind == Kind::Float => 2f64.powi(-11),
+            _ => 1.0 / self.mode.format().codes_per_unit(),
+        }
+    }
+
+    /// Whether its fault throws some normals far off, and not only by a code or in length.
+    pub fn is_gross(&self) -> bool {
+        let is_far_off = |n: DVec3| {
+            self.codec
+                .load(self.codec.store(n))
+                .normalize_or_zero()
+                .distance(self.right.load(self.right.store(n)))
+                > 0.1
+        };
+        directions::uniform(16, Domain::Sphere).into_iter().any(is_far_off)
+    }
+
+    /// How much it assumes. Among equals, the tables' own order decides.
+    pub fn cost(&self) -> u32 {
+        self.convention.cost()
+            + 12 * u32::from(self.mode.fault() != Fault::none())
+            + u32::from(self.truncates)
+    }
+
+    pub fn describe_convention(&self) -> String {
+        let described =
+            self.convention.describe(self.mode.encoding().is_some_and(|encoding| encoding.folds()));
+        if self.truncates {
+            format!("{described}; the device truncates to 16-bit floats")
+        } else {
+            described
+        }
+    }
+
+    /// How far the encoder's input may be from where the reference and the convention put it.
+    fn uncertainty(&self) -> f64 {
+        let noise = self.step() + self.evidence.truth.blur + self.evidence.blur;
+        let of_fit = if self.convention.origin == Origin::Fitted {
+            2.0 * noise / (self.fitted_to as f64).sqrt()
+        } else {
+            0.0
+        };
+        self.evidence.truth.blur + of_fit + ARITHMETIC
+    }
+
+    /// The codes that the decoder is given.
+    fn sampled(&self, sample: &Sample, n: DVec3, nudge: DVec3) -> Option<DVec4> {
+        let store = |n: DVec3| {
+            self.codec.store(if nudge == DVec3::ZERO { n } else { (n + nudge).normalize() })
+        };
+        let Some(step) = self.filter else { return Some(store(n)) };
+        let others = [step, step.with_x(0), step.with_y(0)]
+            .into_iter()
+            .map(|step| self.evidence.truth.beside(sample.pixel, step));
+        Some(
+            (store(n)
+                + others
+                    .map(|n| Some(store(self.convention.inwards(n?))))
+                    .sum::<Option<DVec4>>()?)
+                / 4.0,
+        )
+    }
+
+    fn output(&self, codes: DVec4) -> DVec3 {
+        self.convention
+            .outwards(if self.evidence.is_stored() { &self.right } else { &self.codec }.load(codes))
+    }
+}
+
+/// Formats that differ only in their free channels predict alike, so one stands for them all.
+fn suits(mode: &Mode, evidence: &Evidence, known_format: Option<&'static Format>) -> bool {
+    let format = mode.format();
+    let channels = match evidence.reading {
+        Reading::Stored { format: read_as, .. }
+            if read_as != format || mode.channels() > evidence.buffer.channels =>
+        {
+            return false;
+        }
+        Reading::Stored { .. } => evidence.buffer.channels,
+        Reading::Decoded { .. } => 2,
+    };
+    let alike = Codec::formats(mode.codec())
+        .filter(|other| (other.kind, other.bits[0]) == (format.kind, format.bits[0]));
+    Some(format)
+        == known_format
+            .or_else(|| alike.min_by_key(|other| (other.channels() > 2) != (channels > 2)))
+}

@@ -1,0 +1,68 @@
+//! Finds the rotation of a sound codec whose normals were turned back, as from view space to the world.
+//!
+//! Such normals are nearly the true ones, so only the grid that they lie on shows the rotation. Two
+//! of them that are neighbours on it are exactly as far apart as few pairs of codes are.
+
+use foldhash::HashSet;
+use glam::DVec3;
+
+use super::{convention::Convention, fit, hypothesis::Hypothesis};
+use crate::codec::{Fault, Kind, Reference};
+
+/// How well f32 components give the distance between two unit vectors.
+const EXACT: f64 = 2.5e-7;
+/// Finer grids have too many codes to go through, and too many pairs at each distance.
+const MOST_BITS: u32 = 16;
+
+/// Two different decoded normals that lie close together.
+pub fn neighbours(hypothesis: &Hypothesis) -> Option<[DVec3; 2]> {
+    let evidence = hypothesis.evidence;
+    let mut known = HashSet::default();
+    let seen = evidence
+        .truth
+        .pixels
+        .iter()
+        .take(20_000)
+        .filter_map(|&pixel| evidence.at(pixel)?.seen.truncate().try_normalize());
+    let normals: Vec<_> = seen.filter(|n| known.insert((n * 1e5).round().as_ivec3())).collect();
+    // Nearer than this they are one code, or lie where codes crowd.
+    let is_apart = |[a, b]: &[DVec3; 2]| a.distance(*b) > 3e-3;
+    let pairs = normals.iter().take(40).flat_map(|&a| normals.iter().map(move |&b| [a, b]));
+    pairs.filter(is_apart).min_by(|[a, b], [c, d]| a.distance(*b).total_cmp(&c.distance(*d)))
+}
+
+/// Every convention that puts both `neighbours`, and some other decoded normals, on this encoding's grid.
+pub fn conventions(hypothesis: &Hypothesis, neighbours: [DVec3; 2]) -> Vec<Convention> {
+    let (mode, format) = (&hypothesis.mode, hypothesis.mode.format());
+    let is_small = mode.fault() == Fault::none()
+        && mode.channels() == 2
+        && mode.bits() <= MOST_BITS
+        && format.kind != Kind::Float;
+    let Some(codec) = Reference::of(mode).ok().filter(|_| is_small) else { return Vec::new() };
+    let points: Vec<_> = codec.code_points().collect();
+    let (side, gap) = (points.len().isqrt(), neighbours[0].distance(neighbours[1]));
+    let others: Vec<_> = hypothesis
+        .evidence
+        .first(8)
+        .iter()
+        .map(|sample| sample.seen.truncate().normalize_or_zero())
+        .collect();
+    let is_on_grid = |n: DVec3| codec.load(codec.store(n)).distance(n) < 4e-4;
+
+    let mut found = Vec::new();
+    for (index, &point) in points.iter().enumerate() {
+        let nearby =
+            [1, side - 1, side, side + 1].into_iter().filter_map(|step| points.get(index + step));
+        for &other in nearby.filter(|other| (other.distance(point) - gap).abs() < EXACT) {
+            let turns = [[point, other], [other, point]].into_iter().flat_map(|to| {
+                [false, true].map(|mirrored| fit::carrying(neighbours, to, mirrored))
+            });
+            let fitting =
+                turns.flatten().filter(|turn| others.iter().all(|n| is_on_grid(turn * n)));
+            found.extend(
+                fitting.map(|turn| Convention { turns_back: true, ..Convention::fitted(turn) }),
+            );
+        }
+    }
+    found
+}

@@ -1,0 +1,95 @@
+//! Lists of directions as people save them.
+
+use std::path::Path;
+
+use anyhow::{Context, Result, bail, ensure};
+use glam::{DVec3, Vec3};
+
+use super::npy;
+use crate::{codec::unit_direction, files, limits};
+
+pub fn read(path: &Path) -> Result<Vec<DVec3>> {
+    let (bytes, file) = (files::read(path, limits::FILE_BYTES)?, path.display().to_string());
+    let directions = match bytes.starts_with(npy::MAGIC) {
+        true => from_array(&bytes).context(file.clone())?,
+        false => from_text(&files::text(&bytes), &file)?,
+    };
+    ensure!(!directions.is_empty(), "{file}: it has no rows of x y z");
+    Ok(directions)
+}
+
+fn check_count(count: usize) -> Result<()> {
+    ensure!(
+        count <= limits::SAMPLES,
+        "it has more directions than the limit of {}",
+        limits::SAMPLES
+    );
+    Ok(())
+}
+
+fn from_array(bytes: &[u8]) -> Result<Vec<DVec3>> {
+    let array = npy::parse(bytes)?;
+    let [count, 3] = array.shape[..] else { bail!("its shape is {:?}, not N x 3", array.shape) };
+    check_count(count)?;
+    let direction = |(index, row)| {
+        unit_direction(Vec3::from_slice(row).as_dvec3())
+            .with_context(|| format!("row {} (index {index})", index + 1))
+    };
+    array.values.chunks(3).enumerate().map(direction).collect()
+}
+
+pub fn from_text(text: &str, file: &str) -> Result<Vec<DVec3>> {
+    let mut directions = Vec::new();
+    for (number, line) in files::numbered_lines(text) {
+        let line = ["#", "//", "%"]
+            .iter()
+            .fold(line, |line, mark| line.split(mark).next().unwrap_or(line));
+        let mut add = || {
+            let fields = fields(line);
+            if fields.is_empty() || (directions.is_empty() && is_heading(&fields)?) {
+                return Ok(());
+            }
+            directions.push(direction(&fields)?);
+            check_count(directions.len())
+        };
+        add().with_context(|| format!("{file}:{number}"))?;
+    }
+    Ok(directions)
+}
+
+/// Commas part the fields, unless three fields stand apart without them: then they are decimal commas.
+fn fields(line: &str) -> Vec<&str> {
+    let split = |at_commas: bool| -> Vec<&str> {
+        let is_gap = |c: char| {
+            c.is_whitespace() || "\";|()[]\u{feff}\u{1a}".contains(c) || (at_commas && c == ',')
+        };
+        line.split(is_gap)
+            .map(|field| field.trim_matches(','))
+            .filter(|field| !field.is_empty())
+            .collect()
+    };
+    Some(split(false)).filter(|fields| fields.len() == 3).unwrap_or_else(|| split(true))
+}
+
+fn number(field: &str) -> Option<f64> {
+    field.replace(',', ".").replace('\u{2212}', "-").parse().ok()
+}
+
+/// A title or a header, which may stand above the first row.
+fn is_heading(fields: &[&str]) -> Result<bool> {
+    let columns = fields.concat().to_lowercase();
+    ensure!(
+        !["xzy", "yxz", "yzx", "zxy", "zyx"].contains(&columns.as_str()),
+        "the columns must be in the order x, y, z"
+    );
+    let numbers = fields.iter().filter(|field| number(field).is_some()).count();
+    Ok(numbers == 0 || (number(fields[0]).is_none() && 2 * numbers <= fields.len()))
+}
+
+fn direction(fields: &[&str]) -> Result<DVec3> {
+    let value = |field: &str| number(field).with_context(|| format!("'{field}' is not a number"));
+    let [x, y, z] = fields else {
+        bail!("a row needs three numbers, and this has {} field(s)", fields.len())
+    };
+    unit_direction(DVec3::new(value(x)?, value(y)?, value(z)?))
+}

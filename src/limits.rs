@@ -1,0 +1,18 @@
+//! The largest inputs that are accepted. Each is checked before memory is taken for it.
+
+/// The width or height of a frame, in pixels.
+pub const FRAME_SIDE: u32 = 8192;
+/// A model, or any file that it names.
+pub const FILE_BYTES: u64 = 2 << 30;
+/// A model's triangles, with every instance counted.
+pub const TRIANGLES: usize = 20_000_000;
+/// The width or height of a texture, in texels.
+pub const TEXTURE_SIDE: u32 = 16_384;
+/// The directions in one measurement.
+pub const SAMPLES: usize = 50_000_000;
+/// The frames that a benchmark times for each mode.
+pub const BENCH_FRAMES: usize = 100_000;
+/// A codec's GLSL.
+pub const CODEC_BYTES: u64 = 1 << 20;
+/// Any coordinate of a model or the camera. Past this, 32-bit products overflow.
+pub const COORDINATE: f64 = 1e15;

@@ -1,0 +1,140 @@
+//! The G-buffer: which targets a mode needs, and what each channel holds.
+
+use std::rc::Rc;
+
+use anyhow::Result;
+use ash::vk;
+
+use super::{
+    source::Source,
+    targets::{DEPTH, Targets},
+};
+use crate::{
+    codec::{Format, Kind, Mode},
+    gpu::{Gpu, Image},
+};
+
+const BASE_COLOR: vk::Format = vk::Format::R8G8B8A8_SRGB;
+const MATERIAL: vk::Format = vk::Format::R8G8_UNORM;
+
+pub fn vulkan_format(format: &Format) -> vk::Format {
+    match (format.bits, format.kind) {
+        ([8, 8], Kind::Unorm) => vk::Format::R8G8_UNORM,
+        ([8, 8], Kind::Snorm) => vk::Format::R8G8_SNORM,
+        ([16, 16], Kind::Unorm) => vk::Format::R16G16_UNORM,
+        ([16, 16], Kind::Snorm) => vk::Format::R16G16_SNORM,
+        ([16, 16], Kind::Float) => vk::Format::R16G16_SFLOAT,
+        ([8, 8, 8, 8], Kind::Unorm) => vk::Format::R8G8B8A8_UNORM,
+        ([8, 8, 8, 8], Kind::Snorm) => vk::Format::R8G8B8A8_SNORM,
+        ([10, 10, 10, 2], Kind::Unorm) => vk::Format::A2B10G10R10_UNORM_PACK32,
+        ([16, 16, 16, 16], Kind::Float) => vk::Format::R16G16B16A16_SFLOAT,
+        _ => vk::Format::UNDEFINED,
+    }
+}
+
+/// Filtering is asked for too, since the `bilinear` fault does it.
+pub fn is_available(gpu: &Gpu, format: &Format) -> bool {
+    gpu.can_draw_to(vulkan_format(format)) && gpu.can_filter(vulkan_format(format))
+}
+
+/// Where roughness and metallic go. Making room for them is why engines pack normals at all.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Layout {
+    /// The normal leaves no channel free, so they need a target of their own.
+    OwnTarget,
+    /// Metallic, which needs the fewest bits, takes the one free channel.
+    OneFree,
+    TwoFree,
+}
+
+pub struct TargetRow {
+    pub format: String,
+    pub holds: &'static str,
+    pub bytes: u32,
+}
+
+impl Layout {
+    pub fn of(mode: &Mode) -> Self {
+        match mode.format().channels() - mode.channels() {
+            0 => Self::OwnTarget,
+            1 => Self::OneFree,
+            _ => Self::TwoFree,
+        }
+    }
+
+    /// The targets, for people to read.
+    pub fn rows(mode: &Mode) -> Vec<TargetRow> {
+        let row = |format: vk::Format, holds, bytes| TargetRow {
+            format: format!("{format:?}"),
+            holds,
+            bytes,
+        };
+        let (beside_normal, beside_color, material) = match Self::of(mode) {
+            Self::OwnTarget => ("normal", "colour", Some(row(MATERIAL, "rough, metal", 2))),
+            Self::OneFree => ("normal, metal", "colour, rough", None),
+            Self::TwoFree => ("normal, rough, metal", "colour", None),
+        };
+        let normal =
+            row(vulkan_format(mode.format()), beside_normal, mode.format().bytes_per_pixel());
+        [
+            Some(normal),
+            Some(row(BASE_COLOR, beside_color, 4)),
+            material,
+            Some(row(DEPTH, "depth", 4)),
+        ]
+        .into_iter()
+        .flatten()
+        .collect()
+    }
+
+    pub fn bytes_per_pixel(mode: &Mode) -> u32 {
+        Self::rows(mode).iter().map(|row| row.bytes).sum()
+    }
+
+    /// Tells the shader that writes the G-buffer, or the one that reads it.
+    pub(super) fn applied_to(self, source: Source) -> Source {
+        let (roughness, metallic) = match self {
+            Self::OwnTarget => ("material_texel.r", "material_texel.g"),
+            Self::OneFree => ("color_texel.a", "normal_texel.a"),
+            Self::TwoFree => ("normal_texel.b", "normal_texel.a"),
+        };
+        source
+            .with("ROUGHNESS", roughness)
+            .with("METALLIC", metallic)
+            .flag("MATERIAL_TARGET", self == Self::OwnTarget)
+    }
+}
+
+pub struct GBuffer {
+    pub normal: Rc<Image>,
+    pub base_color: Rc<Image>,
+    pub material: Option<Rc<Image>>,
+    pub depth: Rc<Image>,
+}
+
+impl GBuffer {
+    pub fn new(targets: &mut Targets, name: &str, mode: &Mode) -> Result<Self> {
+        let format = mode.format();
+        let has_material = Layout::of(mode) == Layout::OwnTarget;
+        Ok(Self {
+            normal: targets.get(
+                &format!("{name} normal ({format}, {})", format.summary),
+                vulkan_format(format),
+            )?,
+            base_color: targets.get(&format!("{name} base colour"), BASE_COLOR)?,
+            material: has_material
+                .then(|| targets.get(&format!("{name} roughness and metallic"), MATERIAL))
+                .transpose()?,
+            depth: targets.get(&format!("{name} depth"), DEPTH)?,
+        })
+    }
+
+    /// In the order of the geometry shader's outputs.
+    pub fn colors(&self) -> Vec<&Image> {
+        [&self.normal, &self.base_color]
+            .into_iter()
+            .chain(&self.material)
+            .map(|image| &**image)
+            .collect()
+    }
+}

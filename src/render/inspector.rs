@@ -1,0 +1,137 @@
+//! One pixel's way through the pipeline. The copies ride along with the frame, and are read a frame later.
+
+use anyhow::{Context, Result};
+use ash::vk;
+use glam::{DVec3, DVec4, UVec2, Vec4};
+
+use super::{
+    Frame, Renderer, Settings,
+    snapshot::{codes, floats},
+    targets::FULL_PRECISION,
+    view::Attribute,
+};
+use crate::{
+    codec::Mode,
+    gpu::{Image, Readback},
+};
+
+/// How many pixels the magnifier shows to each side of the one in question.
+const REACH: u32 = 7;
+
+pub struct PendingInspection {
+    mode: Mode,
+    at: UVec2,
+    pixel: UVec2,
+    /// The true normal, the encoder's output, the decoded normal and the light.
+    values: [Readback; 4],
+    stored: Readback,
+    /// Whole rows of the picture, from this one down.
+    first_row: u32,
+    width: u32,
+    rows: Readback,
+}
+
+pub struct Inspection {
+    pub mode: Mode,
+    /// Where it is in the picture, and in the G-buffer. They differ only side by side.
+    pub at: UVec2,
+    pub pixel: UVec2,
+    /// In world space. Zero where there is no geometry.
+    pub truth: DVec3,
+    /// What the encoder returned, before rounding.
+    pub encoded: DVec4,
+    pub stored: DVec4,
+    pub decoded: DVec3,
+    /// Linear, before the stretch.
+    pub light: DVec3,
+    first_row: u32,
+    rows: Vec<Vec<[u8; 4]>>,
+}
+
+impl Renderer {
+    /// Adds the passes and copies for the pixel `at`. Call it before anything is drawn over the picture.
+    pub fn inspect(
+        &mut self,
+        frame: &mut Frame,
+        settings: &Settings,
+        at: UVec2,
+    ) -> Result<PendingInspection> {
+        let (commands, size) = (&mut frame.commands, frame.picture.size);
+        let last = UVec2::new(size.width, size.height) - 1;
+        let at = at.min(last);
+        let is_compared = settings
+            .compare
+            .as_ref()
+            .is_some_and(|compare| at.x >= compare.first_column(size.width));
+        let side = &frame.sides[usize::from(is_compared)];
+        let pixel = at.with_x(at.x.saturating_add_signed(side.shift)).min(last);
+        let area = rect(pixel, UVec2::ONE);
+
+        let reference =
+            self.attribute_pass(commands, settings, side, Attribute::Reference, area)?;
+        let encoded = self.attribute_pass(commands, settings, side, Attribute::Encoded, area)?;
+        let decoded = self.targets.get("decoded normal", FULL_PRECISION)?;
+        let light = self.targets.get("light", FULL_PRECISION)?;
+        self.decoded_pass(commands, settings, side, &reference, &[&decoded, &light], area)?;
+
+        let mut read = |image: &Image| Readback::record(commands, image, area, size_of::<Vec4>());
+        let values = [read(&reference)?, read(&encoded)?, read(&decoded)?, read(&light)?];
+        let stored = Readback::record(
+            commands,
+            &side.gbuffer.normal,
+            area,
+            side.mode.format().bytes_per_pixel() as usize,
+        )?;
+        let (first_row, last_row) = (at.y.saturating_sub(REACH), last.y.min(at.y + REACH));
+        let band = rect(UVec2::new(0, first_row), UVec2::new(size.width, last_row - first_row + 1));
+        let rows = Readback::record(commands, &frame.picture, band, size_of::<[u8; 4]>())?;
+        Ok(PendingInspection {
+            mode: side.mode.clone(),
+            at,
+            pixel,
+            values,
+            stored,
+            first_row,
+            width: size.width,
+            rows,
+        })
+    }
+}
+
+fn rect(corner: UVec2, size: UVec2) -> vk::Rect2D {
+    vk::Rect2D {
+        offset: vk::Offset2D { x: corner.x as i32, y: corner.y as i32 },
+        extent: vk::Extent2D { width: size.x, height: size.y },
+    }
+}
+
+impl PendingInspection {
+    pub fn read(self) -> Result<Inspection> {
+        let value =
+            |index: usize| floats(&self.values[index])?.next().context("the readback is empty");
+        let stored =
+            codes(&self.stored, self.mode.format())?.next().context("the readback is empty")?;
+        Ok(Inspection {
+            truth: value(0)?.truncate(),
+            encoded: value(1)?,
+            decoded: value(2)?.truncate(),
+            light: value(3)?.truncate(),
+            stored,
+            rows: self.rows.to_vec()?.chunks(self.width as usize).map(<[_]>::to_vec).collect(),
+            first_row: self.first_row,
+            mode: self.mode,
+            at: self.at,
+            pixel: self.pixel,
+        })
+    }
+}
+
+impl Inspection {
+    pub const REACH: i32 = REACH as i32;
+
+    /// The picture's colour this far from the pixel, if that was read back.
+    pub fn color_at(&self, right: i32, down: i32) -> Option<[u8; 4]> {
+        let row = self.at.y.checked_add_signed(down)?.checked_sub(self.first_row)?;
+        self.rows.get(row as usize)?.get(self.at.x.checked_add_signed(right)? as usize).copied()
+    }
+}

@@ -1,0 +1,89 @@
+//! [`Settings`] and a scene in, an offscreen image out. Knows nothing of windows.
+//!
+//! Start with `frame`, which reads from top to bottom as the frame is drawn.
+
+mod frame;
+mod gbuffer;
+mod geometry;
+mod inspector;
+pub mod labels;
+mod lighting;
+mod maps;
+mod overlay;
+mod pipelines;
+mod resident;
+mod round_trip;
+mod settings;
+pub mod shaders;
+mod snapshot;
+mod source;
+mod still;
+mod targets;
+#[cfg(test)]
+pub mod tests;
+mod uniforms;
+mod view;
+
+use std::rc::Rc;
+
+use anyhow::{Result, ensure};
+use ash::vk;
+pub use frame::Frame;
+pub use gbuffer::{Layout, is_available};
+pub use inspector::{Inspection, PendingInspection};
+pub use maps::MapStorage;
+pub use overlay::Overlay;
+pub use round_trip::RoundTrip;
+pub use settings::{Compare, CompareStyle, ErrorScale, Settings, Shading, Size, aspect};
+pub use snapshot::{LightError, Snapshot};
+pub use still::painting;
+pub use view::View;
+
+use self::{pipelines::Pipelines, resident::Resident, targets::Targets};
+use crate::{
+    codec::Mode,
+    gpu::{Gpu, Sampler},
+    scene::Scene,
+};
+
+/// The window, `render`, the tests and the benchmark all draw through this.
+pub struct Renderer {
+    pub gpu: Rc<Gpu>,
+    pipelines: Pipelines,
+    targets: Targets,
+    resident: Resident,
+    nearest: Sampler,
+    linear: Sampler,
+}
+
+impl Renderer {
+    pub fn new(gpu: &Rc<Gpu>, scene: Rc<Scene>) -> Result<Self> {
+        Ok(Self {
+            gpu: gpu.clone(),
+            pipelines: Pipelines::new(gpu),
+            targets: Targets::new(gpu),
+            resident: Resident::new(gpu, scene),
+            nearest: Sampler::clamped(gpu, vk::Filter::NEAREST)?,
+            linear: Sampler::clamped(gpu, vk::Filter::LINEAR)?,
+        })
+    }
+
+    pub fn scene(&self) -> &Rc<Scene> {
+        &self.resident.scene
+    }
+
+    pub fn set_scene(&mut self, scene: Rc<Scene>) {
+        self.resident = Resident::new(&self.gpu, scene);
+    }
+}
+
+fn check_available(gpu: &Gpu, mode: &Mode) -> Result<()> {
+    let format = mode.format();
+    ensure!(
+        is_available(gpu, format),
+        "{} cannot draw to {format} ({}); `octalab list` shows what it can",
+        gpu.adapter.name,
+        format.summary
+    );
+    Ok(())
+}

@@ -1,0 +1,122 @@
+//! Pipelines, made when they are first needed.
+
+use std::rc::Rc;
+
+use anyhow::Result;
+use ash::vk;
+use foldhash::HashMap;
+
+use super::source::Source;
+use crate::gpu::{
+    self, Binding, Gpu, Image, Language, Pass, Pipeline, PipelineState, ShaderStage, Use,
+};
+
+/// Enough for every mode that a person goes back and forth between, and few enough to bound memory.
+const KEPT: usize = 192;
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct Recipe {
+    pub vertex: Source,
+    pub fragment: Source,
+    pub state: PipelineState,
+}
+
+pub struct Pipelines {
+    gpu: Rc<Gpu>,
+    /// Each with the value of `clock` when it was last asked for.
+    made: HashMap<Recipe, (Rc<Pipeline>, u64)>,
+    clock: u64,
+}
+
+impl Pipelines {
+    pub fn new(gpu: &Rc<Gpu>) -> Self {
+        Self { gpu: gpu.clone(), made: HashMap::default(), clock: 0 }
+    }
+
+    pub fn get(&mut self, name: &str, recipe: Recipe) -> Result<Rc<Pipeline>> {
+        self.clock += 1;
+        if let Some((pipeline, used)) = self.made.get_mut(&recipe) {
+            *used = self.clock;
+            return Ok(pipeline.clone());
+        }
+        let compile = |source: &Source, stage| {
+            let name = source
+                .codec_file
+                .as_ref()
+                .map_or(source.file.into(), |file| file.path.to_string_lossy());
+            gpu::compile(&name, &source.shader()?, stage, Language::GLSL)
+        };
+        let vertex = compile(&recipe.vertex, ShaderStage::Vertex)?;
+        let fragment = compile(&recipe.fragment, ShaderStage::Fragment)?;
+        let pipeline = Rc::new(Pipeline::new(&self.gpu, name, &vertex, &fragment, &recipe.state)?);
+        self.made.insert(recipe, (pipeline.clone(), self.clock));
+        Ok(pipeline)
+    }
+
+    /// Drops those unused for longest. Call it between frames, when no recording refers to one.
+    pub fn trim(&mut self) {
+        if self.made.len() > KEPT {
+            let mut times: Vec<_> = self.made.values().map(|(_, used)| *used).collect();
+            let oldest_kept = *times.select_nth_unstable(self.made.len() - KEPT).1;
+            self.made.retain(|_, (_, used)| *used >= oldest_kept);
+        }
+    }
+
+    /// A draw that runs `fragment` once for each pixel.
+    pub fn fullscreen<'a>(
+        &mut self,
+        name: &str,
+        fragment: Source,
+        bindings: Vec<(u32, Binding<'a>)>,
+        colors: &[vk::Format],
+    ) -> Result<Fullscreen<'a>> {
+        let state = PipelineState {
+            bindings: types_of(&bindings),
+            colors: colors.into(),
+            ..Default::default()
+        };
+        let pipeline =
+            self.get(name, Recipe { vertex: Source::of("fullscreen.vert"), fragment, state })?;
+        Ok(Fullscreen { pipeline, bindings })
+    }
+}
+
+pub fn types_of(bindings: &[(u32, Binding)]) -> Vec<(u32, vk::DescriptorType)> {
+    bindings.iter().map(|(number, binding)| (*number, binding.descriptor_type())).collect()
+}
+
+pub struct Fullscreen<'a> {
+    pipeline: Rc<Pipeline>,
+    bindings: Vec<(u32, Binding<'a>)>,
+}
+
+impl<'a> Fullscreen<'a> {
+    /// The images that it samples, for the pass's barriers.
+    pub fn uses(&self) -> impl Iterator<Item = (&'a Image, Use)> {
+        self.bindings.iter().filter_map(|(_, binding)| match binding {
+            Binding::Texture(image, _) => Some((*image, Use::Sampled)),
+            Binding::Uniform(..) => None,
+        })
+    }
+
+    pub fn draw(&self, pass: &Pass, area: vk::Rect2D) {
+        pass.bind(&self.pipeline, &self.bindings);
+        // SAFETY: the pass is rendering, and the pipeline reads no vertex buffer.
+        unsafe {
+            pass.device.cmd_set_scissor(pass.commands, 0, &[area]);
+            pass.device.cmd_draw(pass.commands, 3, 1, 0, 0);
+        }
+    }
+
+    /// A pass that is this draw alone.
+    pub fn run(
+        &self,
+        commands: &mut gpu::Commands,
+        name: &'static str,
+        targets: &[(&'a Image, Use)],
+        area: vk::Rect2D,
+    ) {
+        let uses: Vec<_> = targets.iter().copied().chain(self.uses()).collect();
+        commands.pass(name, &uses, |pass| self.draw(pass, area));
+    }
+}

@@ -1,0 +1,132 @@
+//! Sends a list of directions through the shipped encoder, a real attachment and the shipped decoder.
+
+use std::rc::Rc;
+
+use anyhow::Result;
+use ash::vk;
+use glam::{DVec3, DVec4, Vec4};
+
+use super::{
+    Size, check_available,
+    gbuffer::vulkan_format,
+    pipelines::Pipelines,
+    shaders::{self, Role},
+    snapshot::{codes, floats},
+    targets::FULL_PRECISION,
+};
+use crate::{
+    codec::Mode,
+    gpu::{Binding, Commands, Gpu, Image, Readback, Sampler, Use},
+};
+
+/// The directions are laid out as the pixels of an image this wide.
+const ROW: usize = 1024;
+
+pub struct RoundTrip {
+    pub gpu: Rc<Gpu>,
+    pipelines: Pipelines,
+    nearest: Sampler,
+}
+
+/// What came back, in the order of the directions.
+pub struct Returned {
+    mode: Mode,
+    count: usize,
+    stored: Readback,
+    decoded: Readback,
+}
+
+impl RoundTrip {
+    /// The most directions that one call should be given.
+    pub const BATCH: usize = ROW * ROW;
+
+    pub fn new(gpu: &Rc<Gpu>) -> Result<Self> {
+        Ok(Self {
+            gpu: gpu.clone(),
+            pipelines: Pipelines::new(gpu),
+            nearest: Sampler::clamped(gpu, vk::Filter::NEAREST)?,
+        })
+    }
+
+    pub fn send(&mut self, mode: &Mode, directions: &[DVec3]) -> Result<Returned> {
+        mode.fault().check_needs_no_frame()?;
+        check_available(&self.gpu, mode)?;
+        let (format, input) = (mode.format(), self.upload(directions)?);
+        let all = input.size.into();
+        let normals = Image::target(
+            &self.gpu,
+            &format!("measured normal ({format})"),
+            vulkan_format(format),
+            input.size,
+        )?;
+        let decoded = Image::target(&self.gpu, "decoded normal", FULL_PRECISION, input.size)?;
+
+        let mut commands = Commands::begin(&self.gpu)?;
+        self.pass(&mut commands, mode, Role::Writer, &input, &normals)?;
+        self.pass(&mut commands, mode, Role::Reader, &normals, &decoded)?;
+        let stored =
+            Readback::record(&mut commands, &normals, all, format.bytes_per_pixel() as usize)?;
+        let decoded_back = Readback::record(&mut commands, &decoded, all, size_of::<Vec4>())?;
+        commands.submit()?.wait()?;
+        Ok(Returned { mode: mode.clone(), count: directions.len(), stored, decoded: decoded_back })
+    }
+
+    /// What the encoder returns, before a target clamps or rounds it.
+    pub fn encode_only(&mut self, mode: &Mode, directions: &[DVec3]) -> Result<Vec<DVec4>> {
+        let mut unrounded = mode.without_fault();
+        unrounded.rounding = crate::codec::Rounding::Device;
+        let input = self.upload(directions)?;
+        let output = Image::target(&self.gpu, "encoder output", FULL_PRECISION, input.size)?;
+        let mut commands = Commands::begin(&self.gpu)?;
+        self.pass(&mut commands, &unrounded, Role::Writer, &input, &output)?;
+        let values =
+            Readback::record(&mut commands, &output, input.size.into(), size_of::<Vec4>())?;
+        commands.submit()?.wait()?;
+        Ok(floats(&values)?.take(directions.len()).collect())
+    }
+
+    fn upload(&mut self, directions: &[DVec3]) -> Result<Image> {
+        self.pipelines.trim();
+        let rows = directions.len().div_ceil(ROW).max(1);
+        let mut texels: Vec<_> = directions.iter().map(|n| n.as_vec3().extend(0.0)).collect();
+        texels.resize(rows * ROW, Vec4::Z);
+        let size = Size { width: ROW as u32, height: rows as u32 };
+        let image = Image::texture(&self.gpu, "directions", FULL_PRECISION, size, 1)?;
+        image.write(&self.gpu, 0, size.into(), bytemuck::cast_slice(&texels))?;
+        Ok(image)
+    }
+
+    fn pass(
+        &mut self,
+        commands: &mut Commands,
+        mode: &Mode,
+        role: Role,
+        from: &Image,
+        to: &Image,
+    ) -> Result<()> {
+        let (name, file, binding) = match role {
+            Role::Writer => ("encode", "measure/encode.frag", 0),
+            Role::Reader => ("decode", "measure/decode.frag", 1),
+        };
+        let bindings = vec![(binding, Binding::Texture(from, &self.nearest))];
+        let fragment = shaders::with_codec(file, mode, role);
+        let draw = self.pipelines.fullscreen(
+            &format!("{name}: {mode}"),
+            fragment,
+            bindings,
+            &[to.format],
+        )?;
+        draw.run(commands, name, &[(to, Use::ReplacedColor)], to.size.into());
+        Ok(())
+    }
+}
+
+impl Returned {
+    pub fn stored(&self) -> Result<impl Iterator<Item = DVec4>> {
+        Ok(codes(&self.stored, self.mode.format())?.take(self.count))
+    }
+
+    pub fn decoded(&self) -> Result<impl Iterator<Item = DVec3>> {
+        Ok(floats(&self.decoded)?.map(DVec4::truncate).take(self.count))
+    }
+}

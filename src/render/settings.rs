@@ -1,0 +1,156 @@
+//! Everything about a frame but its scene.
+
+use ash::vk;
+use glam::DVec3;
+
+use super::{MapStorage, View};
+use crate::{
+    codec::Mode,
+    registry::{Choice, choices},
+    scene::{Camera, Scene, Stretch},
+};
+
+pub type Size = vk::Extent2D;
+
+choices! {
+    /// Each is `shaders/shading/NAME.glsl`.
+    Shading, "shading" {
+        HalfLambert = "half-lambert": "(0.5 N.L + 0.5)^2, which lights every side.",
+        Lambert = "lambert": "max(N.L, 0).",
+        Ggx = "ggx": "Lambert and a GGX highlight. The smoother the surface, the more bits it needs.",
+        Stripes = "stripes": "Reflected stripes, where quantisation shows most.",
+    }
+}
+
+choices! {
+    CompareStyle, "compare style" {
+        Split = "split": "One picture, cut by a divider.",
+        SideBySide = "side-by-side": "The middle of each picture, next to the other.",
+        Flicker = "flicker": "Each picture in turn.",
+        Difference = "difference": "The amplified difference of the two pictures.",
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Compare {
+    pub mode: Mode,
+    pub style: CompareStyle,
+    /// The share of the width that the main mode has, on the left. Flicker sets it to 0 and 1 in turn.
+    pub divider: f32,
+}
+
+impl Compare {
+    /// What the difference style multiplies by.
+    pub const GAIN: u32 = 16;
+
+    pub fn with(mode: Mode) -> Self {
+        Self { mode, style: CompareStyle::Split, divider: 0.5 }
+    }
+
+    pub fn restyle(&mut self, style: CompareStyle) {
+        *self = Self { style, ..Self::with(self.mode.clone()) };
+    }
+
+    /// The first column that shows this side.
+    pub fn first_column(&self, width: u32) -> u32 {
+        match self.style {
+            CompareStyle::Split => (self.divider * width as f32).round() as u32,
+            CompareStyle::SideBySide => width / 2,
+            CompareStyle::Flicker if self.divider < 0.5 => 0,
+            CompareStyle::Flicker | CompareStyle::Difference => width,
+        }
+    }
+}
+
+/// How the error view turns an angle into a colour.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum ErrorScale {
+    /// From below a 16-bit format's error to the largest there is, so that any two modes compare.
+    Logarithmic,
+    UpTo(f32),
+}
+
+impl ErrorScale {
+    pub fn range_deg(self) -> (f32, f32) {
+        match self {
+            Self::Logarithmic => (0.001, 180.0),
+            Self::UpTo(high) => (0.0, high),
+        }
+    }
+
+    /// Where an angle lies on the scale, from 0 to 1.
+    pub fn place(self, angle: f32) -> f32 {
+        let (low, high) = self.range_deg();
+        match self {
+            Self::Logarithmic => (angle.max(low) / low).log(high / low),
+            Self::UpTo(_) => angle / high,
+        }
+        .min(1.0)
+    }
+
+    /// Viridis, which is perceptually even and keeps its order for colour-blind viewers.
+    pub fn color(place: f32) -> [u8; 3] {
+        colorous::VIRIDIS.eval_continuous(place.into()).into_array()
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Settings {
+    pub mode: Mode,
+    pub compare: Option<Compare>,
+    pub view: &'static View,
+    pub error_scale: ErrorScale,
+    pub shading: Shading,
+    pub camera: Camera,
+    pub to_light: DVec3,
+    pub stretch: Stretch,
+    /// These two stand in for every material's own.
+    pub roughness: Option<f32>,
+    pub metallic: Option<f32>,
+    pub two_sided: bool,
+    pub map_storage: MapStorage,
+    pub directx_maps: bool,
+}
+
+impl Settings {
+    pub fn of(scene: &Scene, size: Size) -> Self {
+        let staging = scene.staging;
+        let framed =
+            staging.radius_to_frame.map(|radius| staging.camera.framing(radius, aspect(size)));
+        Self {
+            mode: Mode::default(),
+            compare: None,
+            view: Choice::first(),
+            error_scale: ErrorScale::Logarithmic,
+            shading: Shading::HalfLambert,
+            camera: framed.unwrap_or(staging.camera),
+            to_light: staging.to_light,
+            stretch: staging.stretch,
+            roughness: None,
+            metallic: None,
+            two_sided: false,
+            map_storage: MapStorage::Rgba8,
+            directx_maps: false,
+        }
+    }
+
+    /// The main mode, and then any that it is compared with.
+    pub fn modes(&self) -> impl Iterator<Item = &Mode> {
+        [&self.mode].into_iter().chain(self.compare.as_ref().map(|compare| &compare.mode))
+    }
+
+    /// These settings, for one mode over the whole frame.
+    pub fn with_only(&self, mode: Mode) -> Self {
+        Self { mode, compare: None, ..self.clone() }
+    }
+
+    /// Takes another scene's camera, light and stretch, and keeps the rest.
+    pub fn restage(&mut self, scene: &Scene, size: Size) {
+        Self { camera: self.camera, to_light: self.to_light, stretch: self.stretch, .. } =
+            Self::of(scene, size);
+    }
+}
+
+pub fn aspect(size: Size) -> f64 {
+    f64::from(size.width) / f64::from(size.height)
+}

@@ -1,0 +1,53 @@
+//! Render targets, kept for as long as each frame asks for them again.
+
+use std::rc::Rc;
+
+use anyhow::Result;
+use ash::vk;
+use foldhash::HashMap;
+
+use super::Size;
+use crate::gpu::{Gpu, Image};
+
+/// What the instruments draw to.
+pub const FULL_PRECISION: vk::Format = vk::Format::R32G32B32A32_SFLOAT;
+pub const DEPTH: vk::Format = vk::Format::D32_SFLOAT;
+/// Holds sRGB-encoded colour. The shader encodes it, so that every device rounds it alike.
+pub const PICTURE: vk::Format = vk::Format::R8G8B8A8_UNORM;
+
+type ByName = HashMap<(String, vk::Format), Rc<Image>>;
+
+pub struct Targets {
+    gpu: Rc<Gpu>,
+    pub size: Size,
+    this_frame: ByName,
+    last_frame: ByName,
+}
+
+impl Targets {
+    pub fn new(gpu: &Rc<Gpu>) -> Self {
+        Self {
+            gpu: gpu.clone(),
+            size: Size::default(),
+            this_frame: ByName::default(),
+            last_frame: ByName::default(),
+        }
+    }
+
+    pub fn start_frame(&mut self, size: Size) {
+        self.last_frame = std::mem::take(&mut self.this_frame);
+        if std::mem::replace(&mut self.size, size) != size {
+            self.last_frame.clear();
+        }
+    }
+
+    pub fn get(&mut self, name: &str, format: vk::Format) -> Result<Rc<Image>> {
+        let key = (name.to_owned(), format);
+        let image = match self.this_frame.get(&key).or(self.last_frame.get(&key)) {
+            Some(image) => image.clone(),
+            None => Rc::new(Image::target(&self.gpu, name, format, self.size)?),
+        };
+        self.this_frame.insert(key, image.clone());
+        Ok(image)
+    }
+}

@@ -1,0 +1,160 @@
+//! Each codec's GLSL against its f64 reference.
+
+use super::{
+    shaders::{Role, with_codec},
+    *,
+};
+use crate::{
+    codec::{
+        Domain, ErrorSummary, Fault, Injection, Reference, Rounding, directions,
+        tests::{check_figures, mode},
+    },
+    gpu::tests::with_gpu,
+};
+
+fn error_over(trip: &mut RoundTrip, mode: &Mode, normals: &[DVec3]) -> ErrorSummary {
+    let given = normals.iter().map(|n| n.as_vec3().as_dvec3());
+    ErrorSummary::of(given.zip(trip.send(mode, normals).unwrap().decoded().unwrap()))
+}
+
+fn agrees_with_the_reference(trip: &mut RoundTrip, mode: &Mode) {
+    let random = directions::uniform(1500, Domain::Sphere);
+    let special = directions::special(Domain::Sphere);
+    let normals: Vec<_> = random
+        .iter()
+        .chain(&special[..6])
+        .chain(special.iter().step_by(29))
+        .map(|n| n.as_vec3().as_dvec3())
+        .collect();
+    let (codec, right) =
+        (Reference::of(mode).unwrap(), Reference::of(&mode.without_fault()).unwrap());
+    let returned = trip.send(mode, &normals).unwrap();
+    let is_rough = !mode.encoding().unwrap().normalizes();
+    let step = if mode.format().kind == crate::codec::Kind::Float {
+        1e-3
+    } else {
+        1.0 / mode.format().codes_per_unit()
+    };
+
+    let mut same_codes = 0;
+    for (index, (mut codes, decoded)) in
+        returned.stored().unwrap().zip(returned.decoded().unwrap()).enumerate()
+    {
+        let (n, expected) = (normals[index], codec.store(normals[index].normalize()));
+        (mode.channels()..4).for_each(|free| codes[free] = 0.0);
+        same_codes += usize::from(
+            index < random.len()
+                && (codes == expected || right.load(codes).distance(right.load(expected)) < 1e-12),
+        );
+        // Where f32 and f64 fall to different sides of a tie, the codes are neighbours, or as near on the sphere.
+        let is_near =
+            (mode.format().load(codes) - mode.format().load(expected)).abs().max_element()
+                < 1.01 * step;
+        assert!(
+            is_near || right.load(codes).distance(right.load(expected)) < 4.3 * step,
+            "{mode} stores {n} as {codes}, not {expected}"
+        );
+
+        let expected = codec.load(codes);
+        let is_same = decoded.distance(expected) < if is_rough { 1e-3 } else { 2e-5 }
+            || (expected == DVec3::ZERO && decoded.is_nan());
+        assert!(is_same, "{mode} decodes {codes} to {decoded}, not {expected}");
+    }
+    // The device's atan is good to about a tenth of a 16-bit step.
+    let least = if is_rough && mode.format().bits[0] == 16 { 0.8 } else { 0.98 };
+    assert!(
+        same_codes as f64 >= least * random.len() as f64,
+        "{mode}: only {same_codes} codes are the same"
+    );
+}
+
+/// In two halves, to use two cores.
+fn every_mode_agrees(half: usize) {
+    with_gpu(|gpu| {
+        let mut trip = RoundTrip::new(gpu).unwrap();
+        for sound in
+            Mode::all().filter(|mode| is_available(gpu, mode.format())).skip(half).step_by(2)
+        {
+            let faults = <&Fault>::all().filter(|fault| fault.check_needs_no_frame().is_ok());
+            faults
+                .filter_map(|fault| sound.with_fault(fault).ok())
+                .for_each(|mode| agrees_with_the_reference(&mut trip, &mode));
+        }
+    });
+}
+
+#[test]
+fn even_modes_agree_with_the_reference_under_every_fault() {
+    every_mode_agrees(0);
+}
+
+#[test]
+fn odd_modes_agree_with_the_reference_under_every_fault() {
+    every_mode_agrees(1);
+}
+
+#[test]
+fn the_device_has_every_figure() {
+    with_gpu(|gpu| {
+        let mut trip = RoundTrip::new(gpu).unwrap();
+        check_figures(|mode, normals| error_over(&mut trip, mode, normals));
+    });
+}
+
+#[test]
+fn warped_codes_are_within_0_52_degrees_on_the_device() {
+    with_gpu(|gpu| {
+        let normals =
+            [directions::uniform(1_000_000, Domain::Sphere), directions::special(Domain::Sphere)]
+                .concat();
+        let error =
+            error_over(&mut RoundTrip::new(gpu).unwrap(), &mode("oct-warped:rg8-snorm"), &normals);
+        assert!(error.max_deg <= 0.52, "{error:?}");
+    });
+}
+
+#[test]
+fn a_device_either_rounds_or_truncates_half_floats() {
+    with_gpu(|gpu| {
+        let mut unsnapped = mode("oct:rg16f");
+        unsnapped.rounding = Rounding::Device;
+        let error = error_over(
+            &mut RoundTrip::new(gpu).unwrap(),
+            &unsnapped,
+            &directions::uniform(200_000, Domain::Sphere),
+        );
+        assert!(
+            [0.015, 0.035].iter().any(|mean| (error.mean_deg / mean - 1.0).abs() < 0.02),
+            "{error:?}"
+        );
+    });
+}
+
+#[test]
+fn the_lines_that_a_fault_quotes_are_the_ones_that_run() {
+    let flags = |file| {
+        ["UVS", "TANGENTS", "NORMAL_MAP"]
+            .into_iter()
+            .fold(file, |source: source::Source, flag| source.flag(flag, true))
+    };
+    let text = |mode: &Mode| {
+        let mut vertex = flags(source::Source::of("geometry.vert"));
+        vertex.patch = shaders::patch_of(mode.fault());
+        let writer = flags(with_codec("geometry.frag", mode, Role::Writer))
+            .including("MAP_STORAGE", "maps/rgba8.glsl");
+        [vertex, writer, with_codec("measure/decode.frag", mode, Role::Reader)]
+            .map(|source| source.shader().unwrap())
+            .concat()
+    };
+    let sound = text(&Mode::default());
+    assert!(!sound.contains("FAULT") && !sound.contains("#if") && !sound.contains("#include"));
+    for fault in <&Fault>::all().filter(|fault| {
+        matches!(fault.injection, Injection::Codec(_) | Injection::Filter | Injection::Surface)
+    }) {
+        let broken = text(&Mode::default().with_fault(fault).unwrap());
+        assert!(
+            sound.contains(fault.right) && broken.contains(fault.wrong) && broken.contains("FAULT"),
+            "{fault}"
+        );
+    }
+}

@@ -1,0 +1,33 @@
+//! The shipped shaders on a real device, under validation.
+
+mod codecs;
+mod frames;
+pub mod hlsl;
+mod tangent_frames;
+
+use std::rc::Rc;
+
+use glam::DVec3;
+
+use super::*;
+use crate::{registry::Choice, scene::BuiltIn};
+
+const SMALL: Size = Size { width: 320, height: 180 };
+
+fn stage(gpu: &Rc<Gpu>, scene: Scene) -> (Renderer, Settings) {
+    let settings = Settings::of(&scene, SMALL);
+    (Renderer::new(gpu, Rc::new(scene)).unwrap(), settings)
+}
+
+fn built_in(gpu: &Rc<Gpu>, name: &str) -> (Renderer, Settings) {
+    stage(gpu, <&BuiltIn>::named(name).unwrap().build().unwrap())
+}
+
+fn picture(renderer: &mut Renderer, settings: &Settings, size: Size) -> image::RgbaImage {
+    renderer.still(settings, size, |_| {}).unwrap()
+}
+
+/// The true and the decoded normal of each pixel that has geometry.
+fn pairs(renderer: &mut Renderer, settings: &Settings) -> Vec<(DVec3, DVec3)> {
+    renderer.snapshot(settings, SMALL).unwrap().pairs().unwrap().collect()
+}

@@ -1,0 +1,102 @@
+//! The uniform blocks, laid out as std140 lays out their twins in `frame.glsl` and `draw.glsl`.
+
+use bytemuck::{Pod, Zeroable};
+use glam::{DMat4, IVec2, Mat4, Vec2, Vec3, Vec4, vec2, vec3};
+
+use super::{ErrorScale, Settings, Size, aspect};
+use crate::scene::{Instance, Material};
+
+/// How many points of the error view's colour map the shader blends between.
+pub const COLOR_STOPS: usize = 17;
+/// sRGB-encoded.
+const BACKGROUND: Vec3 = vec3(20.0 / 255.0, 22.0 / 255.0, 28.0 / 255.0);
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub struct FrameUniform {
+    world_to_view: Mat4,
+    clip_to_view: Mat4,
+    error_colors: [Vec4; COLOR_STOPS],
+    to_light_ws: Vec3,
+    focus_distance: f32,
+    background: Vec3,
+    stretch_factor: f32,
+    size: Vec2,
+    pixel_shift: IVec2,
+    stretch_pivot: f32,
+    error_low_deg: f32,
+    error_high_deg: f32,
+    padding: f32,
+}
+
+impl FrameUniform {
+    /// `shift` is added to a column of the picture to find its column of the G-buffer.
+    pub fn new(settings: &Settings, size: Size, shift: i32) -> Self {
+        let color = |stop| {
+            Vec3::from(ErrorScale::color(stop as f32 / (COLOR_STOPS - 1) as f32).map(f32::from))
+                / 255.0
+        };
+        let (error_low_deg, error_high_deg) = settings.error_scale.range_deg();
+        Self {
+            world_to_view: settings.camera.world_to_view().as_mat4(),
+            clip_to_view: settings.camera.view_to_clip(aspect(size)).inverse().as_mat4(),
+            error_colors: std::array::from_fn(|stop| color(stop).extend(1.0)),
+            to_light_ws: settings.to_light.as_vec3(),
+            focus_distance: settings.camera.distance() as f32,
+            background: BACKGROUND,
+            stretch_factor: settings.stretch.factor,
+            size: vec2(size.width as f32, size.height as f32),
+            pixel_shift: IVec2::new(shift, 0),
+            stretch_pivot: settings.stretch.pivot,
+            error_low_deg,
+            error_high_deg,
+            padding: 0.0,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub struct DrawUniform {
+    model_to_clip: Mat4,
+    model_to_world: Mat4,
+    normal_to_world: Mat4,
+    uv_rows: [Vec4; 2],
+    base_color: Vec3,
+    roughness: f32,
+    metallic: f32,
+    normal_scale: f32,
+    green_sign: f32,
+    determinant_sign: f32,
+}
+
+// No device asks for a coarser alignment of uniform offsets, so an array of these suits them all.
+const _: () = assert!(size_of::<DrawUniform>().is_multiple_of(256));
+
+impl DrawUniform {
+    pub fn new(
+        settings: &Settings,
+        world_to_clip: DMat4,
+        instance: &Instance,
+        material: &Material,
+    ) -> Self {
+        let to_world = instance.model_to_world;
+        let uv = glam::Mat3::from(material.uv_transform);
+        Self {
+            // Multiplied in f64, where the camera's distance from the origin cancels the model's.
+            model_to_clip: (world_to_clip * to_world).as_mat4(),
+            model_to_world: to_world.as_mat4(),
+            normal_to_world: DMat4::from_mat3(
+                glam::DMat3::from_mat4(to_world).inverse().transpose(),
+            )
+            .as_mat4(),
+            uv_rows: [0, 1].map(|row| uv.row(row).extend(0.0)),
+            base_color: material.base_color * instance.tint,
+            roughness: settings.roughness.unwrap_or(material.roughness),
+            metallic: settings.metallic.unwrap_or(material.metallic),
+            normal_scale: material.normal_scale,
+            green_sign: if settings.directx_maps { -1.0 } else { 1.0 },
+            determinant_sign: to_world.determinant().signum() as f32,
+        }
+    }
+}

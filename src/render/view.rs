@@ -1,0 +1,102 @@
+//! What the lighting pass can show.
+
+use crate::registry::table;
+
+/// A property of the surface that the G-buffer does not hold. Each is a function of `attribute.frag`.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Attribute {
+    /// The true normal: no fault of any stage, and the normal map as its file has it.
+    Reference,
+    Encoded,
+    GeometricNormal,
+    Tangent,
+    Bitangent,
+    Uv,
+}
+
+impl Attribute {
+    pub(super) fn function(self) -> &'static str {
+        match self {
+            Self::Reference => "reference_normal",
+            Self::Encoded => "encoded_normal",
+            Self::GeometricNormal => "geometric_normal",
+            Self::Tangent => "tangent_and_sign",
+            Self::Bitangent => "bitangent_in_use",
+            Self::Uv => "texture_coordinates",
+        }
+    }
+}
+
+pub struct View {
+    pub name: &'static str,
+    pub summary: &'static str,
+    /// `shaders/views/SHADER.glsl`.
+    pub(super) shader: &'static str,
+    pub(super) attribute: Option<Attribute>,
+}
+
+/// In the order of the V key.
+static VIEWS: &[View] = &[
+    of_gbuffer("lit", "The shaded picture."),
+    of_gbuffer("normals", "The decoded world normal, as colour."),
+    of_gbuffer("stored", "The raw channels of the normal target."),
+    of_surface(
+        "error",
+        "The angle from the true normal to the decoded one.",
+        "error",
+        Attribute::Reference,
+    ),
+    of_gbuffer("base-color", "The G-buffer's base colour."),
+    of_gbuffer("roughness", "The G-buffer's roughness."),
+    of_gbuffer("metallic", "The G-buffer's metallic."),
+    of_gbuffer("depth", "The distance that the depth buffer gives; near is white."),
+    of_surface(
+        "geometric-normal",
+        "The interpolated vertex normal, before the map.",
+        "direction",
+        Attribute::GeometricNormal,
+    ),
+    of_surface(
+        "tangent",
+        "The world tangent: the direction in which U grows.",
+        "direction",
+        Attribute::Tangent,
+    ),
+    of_surface(
+        "bitangent",
+        "The world bitangent: the direction in which V grows.",
+        "direction",
+        Attribute::Bitangent,
+    ),
+    of_surface(
+        "handedness",
+        "The tangent's sign: blue is +1, and orange, -1, is mirrored.",
+        "handedness",
+        Attribute::Tangent,
+    ),
+    of_surface("uv", "The texture coordinates.", "uv", Attribute::Uv),
+];
+table!(View, "view", VIEWS);
+
+const fn of_gbuffer(name: &'static str, summary: &'static str) -> View {
+    View { name, summary, shader: name, attribute: None }
+}
+
+const fn of_surface(
+    name: &'static str,
+    summary: &'static str,
+    shader: &'static str,
+    attribute: Attribute,
+) -> View {
+    View { name, summary, shader, attribute: Some(attribute) }
+}
+
+impl View {
+    pub fn is_lit(&self) -> bool {
+        self.shader == "lit"
+    }
+
+    pub fn is_error(&self) -> bool {
+        self.attribute == Some(Attribute::Reference)
+    }
+}

@@ -1,0 +1,97 @@
+//! A camera that orbits a target. It is f64, so that a model far from the origin holds still.
+
+use std::f64::consts::FRAC_PI_2;
+
+use anyhow::{Result, ensure};
+use glam::{
+    DMat4, DVec2, DVec3,
+    dcamera::rh::{proj::vulkan::perspective_infinite_reverse, view::look_to_mat4},
+    dvec2, dvec3,
+};
+
+use crate::limits;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Camera {
+    pub eye: DVec3,
+    pub target: DVec3,
+    /// Vertical.
+    pub fov_deg: f64,
+}
+
+impl Camera {
+    pub const fn new(eye: DVec3, target: DVec3) -> Self {
+        Self { eye, target, fov_deg: 45.0 }
+    }
+
+    pub fn check(&self) -> Result<()> {
+        // Nearer than this, the direction between the two is only rounding.
+        let least = (1e-12 * self.target.length()).max(1.0 / limits::COORDINATE);
+        ensure!(self.distance() > least, "the eye is on its target; move one of them");
+        Ok(())
+    }
+
+    pub fn distance(&self) -> f64 {
+        self.eye.distance(self.target)
+    }
+
+    /// Backs away along the line of sight until a ball about the target fits the frame.
+    pub fn framing(self, radius: f64, aspect: f64) -> Self {
+        let half_angle = (self.half_height() * aspect.min(1.0)).atan();
+        Self { eye: self.target + self.backwards() * 1.05 * radius / half_angle.sin(), ..self }
+    }
+
+    pub fn world_to_view(&self) -> DMat4 {
+        let back = self.backwards();
+        let straight_up_or_down = back.cross(DVec3::Y).length() < 1e-9;
+        look_to_mat4(
+            self.eye,
+            -back,
+            if straight_up_or_down { DVec3::NEG_Z * back.y } else { DVec3::Y },
+        )
+    }
+
+    /// Reversed and infinite, which with float depth is precise at any distance.
+    pub fn view_to_clip(&self, aspect: f64) -> DMat4 {
+        perspective_infinite_reverse(self.fov_deg.to_radians(), aspect, 1e-4 * self.distance())
+    }
+
+    /// Turns about the target, by radians to the right and upwards.
+    pub fn orbit(&mut self, turn: DVec2) {
+        self.eye = self.target + self.distance() * from_angles(to_angles(self.backwards()) + turn);
+    }
+
+    /// Slides the scene across the screen, by shares of the frame's height.
+    pub fn pan(&mut self, shift: DVec2) {
+        let in_view = shift.extend(0.0) * 2.0 * self.half_height() * self.distance();
+        let in_world = self.world_to_view().transpose().transform_vector3(in_view);
+        self.eye -= in_world;
+        self.target -= in_world;
+    }
+
+    pub fn zoom(&mut self, factor: f64) {
+        let moved = Self { eye: self.target + (self.eye - self.target) * factor, ..*self };
+        if moved.check().is_ok() && moved.distance() < limits::COORDINATE {
+            *self = moved;
+        }
+    }
+
+    fn backwards(&self) -> DVec3 {
+        (self.eye - self.target).normalize()
+    }
+
+    fn half_height(&self) -> f64 {
+        (self.fov_deg.to_radians() / 2.0).tan()
+    }
+}
+
+/// A direction's azimuth about Y, from +Z towards +X, and its elevation.
+pub fn to_angles(direction: DVec3) -> DVec2 {
+    dvec2(direction.x.atan2(direction.z), direction.y.atan2(direction.x.hypot(direction.z)))
+}
+
+/// The elevation stops short of the poles, where the azimuth would be lost.
+pub fn from_angles(angles: DVec2) -> DVec3 {
+    let (height, ring) = angles.y.clamp(1e-3 - FRAC_PI_2, FRAC_PI_2 - 1e-3).sin_cos();
+    dvec3(ring * angles.x.sin(), height, ring * angles.x.cos())
+}

@@ -1,0 +1,163 @@
+//! Models as people really export them. `docs/models.md` says what is read, repaired and refused.
+
+mod draft;
+mod gltf;
+mod gltf_materials;
+mod mtl;
+mod names;
+mod normals;
+mod obj;
+mod obj_tidy;
+mod polygon;
+mod statements;
+mod store;
+#[cfg(test)]
+pub mod tests;
+mod textures;
+mod winding;
+
+use std::{
+    path::{Path, PathBuf},
+    sync::{
+        Arc,
+        atomic::{AtomicU32, Ordering},
+    },
+    thread::JoinHandle,
+};
+
+use anyhow::{Result, bail, ensure};
+use glam::{DVec3, dvec3};
+
+use self::{store::Store, textures::Textures};
+use super::{Instance, Material, Mesh, Scene, Staging};
+use crate::{files, limits};
+
+/// Which meshes get tangents.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Tangents {
+    WhereMapped,
+    Always,
+}
+
+/// How much of a model's file has been read, for another thread to show.
+#[derive(Default)]
+pub struct Progress(AtomicU32);
+
+impl Progress {
+    pub fn share(&self) -> f32 {
+        f32::from_bits(self.0.load(Ordering::Relaxed))
+    }
+
+    fn set(&self, share: f32) {
+        self.0.store(share.to_bits(), Ordering::Relaxed);
+    }
+}
+
+/// What an importer works with, and what it has made so far.
+struct Import<'a> {
+    path: &'a Path,
+    store: Store,
+    tangents: Tangents,
+    progress: &'a Progress,
+    textures: Textures,
+    meshes: Vec<Mesh>,
+    instances: Vec<Instance>,
+    materials: Vec<Material>,
+    warnings: Vec<String>,
+}
+
+pub fn model(path: &Path, tangents: Tangents, progress: &Progress) -> Result<Scene> {
+    load(path, Store::Disk, tangents, progress)
+}
+
+/// A model that is being loaded on another thread.
+pub struct Loading {
+    pub path: PathBuf,
+    pub progress: Arc<Progress>,
+    thread: JoinHandle<Result<Scene>>,
+}
+
+impl Loading {
+    pub fn start(path: PathBuf) -> Self {
+        let progress = Arc::new(Progress::default());
+        let (own_path, own_progress) = (path.clone(), progress.clone());
+        Self {
+            path,
+            progress,
+            thread: std::thread::spawn(move || {
+                model(&own_path, Tangents::WhereMapped, &own_progress)
+            }),
+        }
+    }
+
+    pub fn is_done(&self) -> bool {
+        self.thread.is_finished()
+    }
+
+    pub fn finish(self) -> Result<Scene> {
+        self.thread
+            .join()
+            .unwrap_or_else(|_| bail!("{}: it could not be read", self.path.display()))
+    }
+}
+
+/// A model from `assets/`, which is built into the program.
+pub(super) fn asset(name: &str) -> Result<Scene> {
+    load(Path::new(name), Store::Assets, Tangents::WhereMapped, &Progress::default())
+}
+
+fn load(path: &Path, store: Store, tangents: Tangents, progress: &Progress) -> Result<Scene> {
+    let (meshes, instances, materials, warnings, textures) = Default::default();
+    let mut import = Import {
+        path,
+        store,
+        tangents,
+        progress,
+        textures,
+        meshes,
+        instances,
+        materials,
+        warnings,
+    };
+    let bytes = store.read(path)?;
+    match files::extension(path).as_str() {
+        "obj" => obj::read(&mut import, bytes)?,
+        "gltf" | "glb" => gltf::read(&mut import, &bytes)?,
+        _ => bail!("{}: only .obj, .gltf and .glb models can be opened", path.display()),
+    }
+    let Import { meshes, instances, materials, warnings, .. } = import;
+    let (low, high) = bounds(instances.iter().flat_map(|instance| {
+        let vertices = meshes[instance.mesh].vertices.iter();
+        vertices.map(|vertex| instance.model_to_world.transform_point3(vertex.position.as_dvec3()))
+    }));
+    let name = path.display();
+    ensure!(
+        low.abs().max(high.abs()).max_element() < limits::COORDINATE,
+        "{name}: it reaches past {:e} from the origin",
+        limits::COORDINATE
+    );
+
+    // From the front and the side, so that both a flat model and normals with z < 0 are in view.
+    let (centre, radius) = (low.midpoint(high), low.distance(high) / 2.0);
+    let radius = if radius > 1.0 / limits::COORDINATE { radius } else { 1.0 };
+    let staging =
+        Staging::new(centre + radius * dvec3(1.0, 0.55, 0.9), centre, dvec3(0.3, 0.75, 0.6));
+    let staging = Staging { radius_to_frame: Some(radius), ..staging };
+    let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+    Ok(Scene { name, meshes, instances, materials, staging, warnings })
+}
+
+fn bounds(points: impl Iterator<Item = DVec3>) -> (DVec3, DVec3) {
+    points.fold((DVec3::INFINITY, DVec3::NEG_INFINITY), |(low, high), point| {
+        (low.min(point), high.max(point))
+    })
+}
+
+fn check_triangle_count(count: usize) -> Result<()> {
+    ensure!(
+        count <= limits::TRIANGLES,
+        "it has more triangles than the limit of {}",
+        limits::TRIANGLES
+    );
+    Ok(())
+}

@@ -1,0 +1,186 @@
+//! MTL material libraries, through tobj, after a pass that keeps only what it reads right.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail};
+use glam::{Affine2, DVec3, Vec2, Vec3};
+
+use super::{
+    Import,
+    statements::{self, first_word, number, statements, values},
+};
+use crate::{
+    files,
+    scene::{Map, Material, Texture, Wrap},
+};
+
+pub struct Definition {
+    pub name: String,
+    library: PathBuf,
+    line: u32,
+    parsed: tobj::Material,
+}
+
+/// Whatever cannot be read is a warning: the model opens without it.
+pub fn read(import: &mut Import, path: &Path) -> Vec<Definition> {
+    let file = path.display();
+    let mut parse = || {
+        let bytes = import.store.read(path)?;
+        let mut names: Vec<(String, u32)> = Vec::new();
+        let mut tidied = String::new();
+        for statement in statements(&files::text(&bytes)) {
+            let ((keyword, arguments), line) = (statement.split(), statement.line);
+            if keyword == "newmtl" {
+                let name = statements::name(arguments);
+                if names.iter().any(|(known, _)| known == name) {
+                    import.warnings.push(format!(
+                        "{file}:{line}: '{name}' is defined again, and the first is used. \
+                         If the names differ only in accents, save the files as UTF-8"
+                    ));
+                }
+                // Numbered, because tobj refuses an empty name.
+                tidied += &format!("newmtl {}\n", names.len());
+                names.push((name.into(), line));
+            } else if !names.is_empty() {
+                match tidy(&keyword, arguments) {
+                    Ok(text) => tidied += &text,
+                    Err(why) => import
+                        .warnings
+                        .push(format!("{file}:{line}: {why}, so the line was left out")),
+                }
+            }
+        }
+        let (parsed, _) =
+            tobj::load_mtl_buf(&mut tidied.as_bytes()).with_context(|| file.to_string())?;
+        let define =
+            |((name, line), parsed)| Definition { name, library: path.into(), line, parsed };
+        anyhow::Ok(names.into_iter().zip(parsed).map(define).collect())
+    };
+    parse().unwrap_or_else(|error| {
+        import.warnings.push(format!("{error:#}"));
+        Vec::new()
+    })
+}
+
+fn tidy(keyword: &str, arguments: &str) -> Result<String> {
+    let numbers = || -> Result<Vec<f64>> {
+        values(arguments)
+            .map(|word| number(word).with_context(|| format!("'{word}' is not a number")))
+            .collect()
+    };
+    let scalar = |key| Ok(format!("{key} {}\n", numbers()?.first().context("it has no value")?));
+    match keyword {
+        "kd" => match numbers()?[..] {
+            [grey] => Ok(format!("Kd {grey} {grey} {grey}\n")),
+            [r, g, b, ..] => Ok(format!("Kd {r} {g} {b}\n")),
+            _ => bail!("a colour needs one number or three"),
+        },
+        "ns" => scalar("Ns"),
+        "pr" => scalar("Pr"),
+        "pm" => scalar("Pm"),
+        "map_kd" => Ok(tidy_map("map_Kd", arguments)),
+        "map_bump" | "bump" => Ok(tidy_map("bump", arguments)),
+        "norm" | "map_norm" | "map_kn" | "map_normal" => Ok(tidy_map("norm", arguments)),
+        _ => Ok(String::new()),
+    }
+}
+
+/// tobj would keep options in the file's name, so each becomes a key of its own, such as `bump-bm`.
+fn tidy_map(key: &str, arguments: &str) -> String {
+    let mut words: Vec<&str> = Vec::new();
+    let mut options = String::new();
+    let mut rest = statements::name(arguments);
+    let whole = rest;
+    let (mut start, mut end) = (whole.len(), 0);
+    while !rest.is_empty() {
+        let at = whole.len() - rest.len();
+        let word;
+        (word, rest) = first_word(rest);
+        let option = word.to_ascii_lowercase();
+        let most = match option.as_str() {
+            "-o" | "-s" | "-t" => 3,
+            "-mm" => 2,
+            "-bm" | "-blendu" | "-blendv" | "-boost" | "-cc" | "-clamp" | "-colorspace"
+            | "-imfchan" | "-texres" | "-type" => 1,
+            // The name, which may hold spaces, and may stand before or after the options.
+            _ => {
+                (start, end) = (start.min(at), at + word.len());
+                continue;
+            }
+        };
+        words.clear();
+        while words.len() < most && (words.is_empty() || number(first_word(rest).0).is_some()) {
+            words.push(first_word(rest).0);
+            rest = first_word(rest).1;
+        }
+        options += &format!("{key}{option} {}\n", words.join(" "));
+    }
+    match whole.get(start..end).unwrap_or_default().trim_matches(['"', '\'']).trim() {
+        "" => String::new(),
+        name => format!("{key} {name}\n{options}"),
+    }
+}
+
+impl Definition {
+    /// Reads its textures too, so this is only done for materials that faces use.
+    pub fn material(&self, import: &mut Import) -> Result<Material> {
+        let place = format!("{}:{}", self.library.display(), self.line);
+        let load = |import: &mut Import, written: Option<&String>| match written {
+            Some(written) => import.texture_file(&self.library, written, &place),
+            None => Ok(None),
+        };
+        let (normal_key, normal_file) = match self.parsed.unknown_param.get("norm") {
+            Some(file) => ("norm", Some(file)),
+            None => ("bump", self.parsed.normal_texture.as_ref()),
+        };
+        let color = load(import, self.parsed.diffuse_texture.as_ref())?;
+        let normal =
+            load(import, normal_file)?.filter(|texture| import.accepts_as_normal_map(texture));
+
+        let plain = Material::grey(&self.name);
+        let base_color = match self.parsed.diffuse.map(|color| DVec3::from(color).as_vec3()) {
+            // Maya writes black where a texture gives the colour.
+            None | Some(Vec3::ZERO) if color.is_some() => Vec3::ONE,
+            given => given.unwrap_or(plain.base_color),
+        };
+        // A Phong exponent n matches a microfacet alpha of sqrt(2 / (n + 2)) (Walter et al. 2007).
+        let from_phong =
+            self.parsed.shininess.map(|n| (2.0 / (n.max(0.0) + 2.0)).powf(0.25) as f32);
+        let placed_by = if color.is_some() { "map_Kd" } else { normal_key };
+        let pair = |option: &str, default| {
+            let key = format!("{placed_by}{option}");
+            Vec2::from([0, 1].map(|axis| self.value(&key, axis).unwrap_or(default)))
+        };
+        Ok(Material {
+            base_color,
+            roughness: self
+                .value("Pr", 0)
+                .or(from_phong)
+                .unwrap_or(plain.roughness)
+                .clamp(0.0, 1.0),
+            metallic: self.value("Pm", 0).unwrap_or(plain.metallic).clamp(0.0, 1.0),
+            normal_scale: self.value(&format!("{normal_key}-bm"), 0).unwrap_or(plain.normal_scale),
+            uv_transform: Affine2::from_scale_angle_translation(
+                pair("-s", 1.0),
+                0.0,
+                pair("-o", 0.0),
+            ),
+            color_map: color.map(|texture| self.map("map_Kd", texture)),
+            normal_map: normal.map(|texture| self.map(normal_key, texture)),
+            ..plain
+        })
+    }
+
+    fn value(&self, key: &str, index: usize) -> Option<f32> {
+        Some(number(values(self.parsed.unknown_param.get(key)?).nth(index)?)? as f32)
+    }
+
+    fn map(&self, key: &str, texture: std::sync::Arc<Texture>) -> Map {
+        let clamps = self
+            .parsed
+            .unknown_param
+            .get(&format!("{key}-clamp"))
+            .is_some_and(|on| on.eq_ignore_ascii_case("on"));
+        Map { texture, wrap: [if clamps { Wrap::Clamp } else { Wrap::Repeat }; 2] }
+    }
+}

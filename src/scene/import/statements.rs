@@ -1,0 +1,77 @@
+//! What OBJ and MTL have in common: a keyword and its arguments, as exporters really write them.
+
+use std::borrow::Cow;
+
+use crate::files;
+
+pub struct Statement<'a> {
+    /// Where it starts.
+    pub line: u32,
+    text: Cow<'a, str>,
+}
+
+/// The statements of a file, with continued lines joined, and no blank lines or comment lines.
+pub fn statements(text: &str) -> impl Iterator<Item = Statement<'_>> {
+    // Files that were joined together have byte order marks inside, and DOS ends them with Ctrl-Z.
+    let is_padding = |c: char| c.is_whitespace() || c.is_control() || c == '\u{feff}';
+    let mut lines = files::numbered_lines(text)
+        .map(move |(number, line)| (number, line.trim_matches(is_padding)));
+    std::iter::from_fn(move || {
+        let (line, first) = lines.find(|(_, line)| !line.is_empty() && !line.starts_with('#'))?;
+        let mut text = Cow::Borrowed(first);
+        let mut last = first;
+        // A backslash that ends a comment is part of a Windows path.
+        while last.ends_with('\\') && !last.contains('#') {
+            last = lines.next().map_or("", |(_, next)| next);
+            let joined = text.to_mut();
+            joined.pop();
+            joined.extend([" ", last]);
+        }
+        Some(Statement { line, text })
+    })
+}
+
+impl Statement<'_> {
+    /// The keyword in lower case, and all that follows it.
+    pub fn split(&self) -> (Cow<'_, str>, &str) {
+        let (keyword, rest) = first_word(&self.text);
+        let upper = keyword.bytes().any(|letter| letter.is_ascii_uppercase());
+        (if upper { keyword.to_ascii_lowercase().into() } else { keyword.into() }, rest)
+    }
+}
+
+pub fn first_word(text: &str) -> (&str, &str) {
+    text.split_once(char::is_whitespace)
+        .map_or((text, ""), |(word, rest)| (word, rest.trim_start()))
+}
+
+/// Arguments that are numbers or indices, up to any comment.
+pub fn values(arguments: &str) -> impl Iterator<Item = &str> {
+    // MSVC prints non-finite numbers as 1.#INF, 1.#QNAN and the like.
+    let is_comment = |&at: &usize| {
+        !(arguments[..at].ends_with("1.") && arguments[at + 1..].starts_with(['I', 'Q', 'S']))
+    };
+    let end = arguments.match_indices('#').map(|(at, _)| at).find(is_comment);
+    arguments[..end.unwrap_or(arguments.len())]
+        .split_whitespace()
+        .map(|word| word.trim_end_matches(','))
+}
+
+/// An argument that is a name, up to a `#` that stands alone. Any other `#` may be part of it.
+pub fn name(arguments: &str) -> &str {
+    let is_edge = |next: Option<char>| next.is_none_or(char::is_whitespace);
+    let stands_alone = |&at: &usize| {
+        is_edge(arguments[..at].chars().next_back()) && is_edge(arguments[at + 1..].chars().next())
+    };
+    let end = arguments.match_indices('#').map(|(at, _)| at).find(stands_alone);
+    arguments[..end.unwrap_or(arguments.len())].trim()
+}
+
+/// A number as Rust reads it: with a decimal point for a comma.
+pub fn with_point(word: &str) -> Cow<'_, str> {
+    if word.bytes().any(|byte| byte == b',') { word.replace(',', ".").into() } else { word.into() }
+}
+
+pub fn number(word: &str) -> Option<f64> {
+    with_point(word).parse().ok().filter(|value: &f64| value.is_finite())
+}

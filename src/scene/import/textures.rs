@@ -1,0 +1,115 @@
+//! Decodes a model's textures, once each.
+
+use std::{io::Cursor, path::Path, sync::Arc};
+
+use anyhow::{Result, bail};
+use foldhash::HashMap;
+use glam::Vec3;
+use image::{
+    DynamicImage, GenericImageView, ImageError, ImageFormat, ImageReader, Limits,
+    error::LimitErrorKind,
+};
+
+use super::Import;
+use crate::{limits, scene::Texture};
+
+/// By name. `None` for one that could not be used, and has been warned of.
+pub type Textures = HashMap<String, Option<Arc<Texture>>>;
+
+impl Import<'_> {
+    /// The texture that the file `referrer` names at `place`. Only one past the limit is an error.
+    pub fn texture_file(
+        &mut self,
+        referrer: &Path,
+        written: &str,
+        place: &str,
+    ) -> Result<Option<Arc<Texture>>> {
+        let store = self.store;
+        // What follows a `#` may be a comment.
+        let uncommented =
+            || store.find(referrer, written.split_once(" #")?.0.trim_matches([' ', '"']));
+        match store.find(referrer, written).or_else(uncommented) {
+            Some(path) => self.texture(&path.to_string_lossy(), || store.read(&path)),
+            None => {
+                self.warnings.push(format!(
+                    "{place}: the texture '{written}' is missing; put it beside the model"
+                ));
+                Ok(None)
+            }
+        }
+    }
+
+    pub fn texture(
+        &mut self,
+        name: &str,
+        bytes: impl FnOnce() -> Result<Vec<u8>>,
+    ) -> Result<Option<Arc<Texture>>> {
+        if let Some(known) = self.textures.get(name) {
+            return Ok(known.clone());
+        }
+        let texture = match bytes().and_then(|bytes| decode(name, &bytes)) {
+            Ok(pixels) => Some(Arc::new(Texture { name: name.into(), pixels })),
+            Err(error) if is_too_large(&error) => {
+                bail!(
+                    "{name}: the texture is wider or taller than the limit of {}",
+                    limits::TEXTURE_SIDE
+                )
+            }
+            Err(error) => {
+                self.warnings.push(format!(
+                    "{name}: the texture was left out: {error}. Save it again as PNG, JPEG or TGA"
+                ));
+                None
+            }
+        };
+        self.textures.insert(name.into(), texture.clone());
+        Ok(texture)
+    }
+
+    /// Turns a height map away, and warns of anything else that does not look like normals.
+    pub fn accepts_as_normal_map(&mut self, texture: &Texture) -> bool {
+        let (name, texels) = (&texture.name, spread_of(&texture.pixels));
+        let share = |is: fn(&Vec3) -> bool| {
+            texels.iter().filter(|texel| is(texel)).count() as f32 / texels.len() as f32
+        };
+        // JPEG tints grey by a few levels.
+        if share(|texel| texel.max_element() - texel.min_element() < 0.04) > 0.99 {
+            self.warnings.push(format!(
+                "{name}: it is grey, so it is a height map and not a normal map, and was left out: \
+                 read as normals it would tilt the whole surface. Bake a normal map from it"
+            ));
+            return false;
+        }
+        if share(|texel| texel.z >= 0.5 && ((2.0 * texel - 1.0).length() - 1.0).abs() < 0.25) < 0.3
+        {
+            self.warnings.push(format!("{name}: most of its texels are not outward unit vectors; is it a tangent-space normal map?"));
+        }
+        true
+    }
+}
+
+fn decode(name: &str, bytes: &[u8]) -> Result<DynamicImage> {
+    // TGA has no signature of its own.
+    let by_name = ImageFormat::from_path(name).unwrap_or(ImageFormat::Png);
+    let mut reader = ImageReader::with_format(Cursor::new(bytes), by_name).with_guessed_format()?;
+    let mut most = Limits::no_limits();
+    (most.max_image_width, most.max_image_height) =
+        (Some(limits::TEXTURE_SIDE), Some(limits::TEXTURE_SIDE));
+    reader.limits(most);
+    let pixels = reader.decode()?;
+    anyhow::ensure!(pixels.width() > 0 && pixels.height() > 0, "it has no texels");
+    Ok(pixels)
+}
+
+fn is_too_large(error: &anyhow::Error) -> bool {
+    matches!(error.downcast_ref(), Some(ImageError::Limits(limit)) if limit.kind() == LimitErrorKind::DimensionError)
+}
+
+/// A grid of texels from all over an image.
+fn spread_of(image: &DynamicImage) -> Vec<Vec3> {
+    const SIDE: u32 = 61;
+    let texel = |k: u32| {
+        image.get_pixel(k % SIDE * image.width() / SIDE, k / SIDE * image.height() / SIDE).0
+    };
+    (0..SIDE * SIDE).map(|k| Vec3::from_slice(&texel(k).map(f32::from)) / 255.0).collect()
+}

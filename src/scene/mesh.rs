@@ -1,0 +1,130 @@
+//! An indexed triangle mesh.
+
+use std::ops::Range;
+
+use bytemuck::{Pod, Zeroable};
+use foldhash::HashMap;
+use glam::{DVec3, Vec2, Vec3, Vec4};
+
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+pub struct Vertex {
+    pub position: Vec3,
+    pub normal: Vec3,
+}
+
+/// A run of triangles with one material.
+#[derive(Clone)]
+pub struct Part {
+    pub triangles: Range<usize>,
+    pub material: usize,
+}
+
+/// Positions are small, and the instance's f64 transform holds any distance from the origin.
+#[derive(Clone, Default)]
+pub struct Mesh {
+    pub vertices: Vec<Vertex>,
+    /// One for each vertex, with V up, or none.
+    pub uvs: Vec<Vec2>,
+    /// One for each vertex, or none. Zero where a vertex has no frame.
+    pub tangents: Vec<Vec4>,
+    pub triangles: Vec<[u32; 3]>,
+    pub parts: Vec<Part>,
+}
+
+impl Mesh {
+    pub fn corners(&self, triangle: &[u32; 3]) -> [DVec3; 3] {
+        triangle.map(|index| self.vertices[index as usize].position.as_dvec3())
+    }
+
+    pub fn mirrored_triangles(&self) -> usize {
+        let mirrored = |triangle: &&[u32; 3]| {
+            self.tangents.get(triangle[0] as usize).is_some_and(|t| t.w < 0.0)
+        };
+        self.triangles.iter().filter(mirrored).count()
+    }
+
+    /// Appends a mesh of one material, which has UVs if this one has.
+    pub fn append(&mut self, other: Self, material: usize) {
+        let (base, start) = (self.vertices.len() as u32, self.triangles.len());
+        self.vertices.extend(other.vertices);
+        self.uvs.extend(other.uvs);
+        self.triangles
+            .extend(other.triangles.iter().map(|triangle| triangle.map(|index| index + base)));
+        self.parts.push(Part { triangles: start..self.triangles.len(), material });
+    }
+
+    /// Gives each corner a value, and splits the vertices whose corners disagree on it.
+    /// Returns each vertex's value.
+    pub(super) fn split_by<const N: usize>(&mut self, corner_values: &[[f32; N]]) -> Vec<[f32; N]> {
+        let mut values = vec![None; self.vertices.len()];
+        let mut copies = HashMap::default();
+        for (index, &value) in self.triangles.as_flattened_mut().iter_mut().zip(corner_values) {
+            let original = *index as usize;
+            if key(*values[original].get_or_insert(value)) != key(value) {
+                *index = *copies.entry((original, key(value))).or_insert_with(|| {
+                    self.vertices.push(self.vertices[original]);
+                    self.uvs.extend(self.uvs.get(original).copied());
+                    self.tangents.extend(self.tangents.get(original).copied());
+                    values.push(Some(value));
+                    values.len() as u32 - 1
+                });
+            }
+        }
+        values.into_iter().map(|value| value.unwrap_or([0.0; N])).collect()
+    }
+
+    /// Merges vertices that are alike in every way, and drops those that no triangle uses.
+    pub(super) fn weld(&mut self) {
+        let ids = first_alike(self.vertices.len(), |index| {
+            let tangent = self.tangents.get(index).map(|tangent| key(tangent.to_array()));
+            (self.key_without_tangent(index), tangent.unwrap_or_default())
+        });
+        let mut renumbered = vec![u32::MAX; ids.len()];
+        let mut kept = Vec::new();
+        for index in self.triangles.as_flattened_mut() {
+            let first = ids[*index as usize] as usize;
+            if renumbered[first] == u32::MAX {
+                renumbered[first] = kept.len() as u32;
+                kept.push(first);
+            }
+            *index = renumbered[first];
+        }
+        self.vertices = picked(&self.vertices, &kept);
+        self.uvs = picked(&self.uvs, &kept);
+        self.tangents = picked(&self.tangents, &kept);
+    }
+
+    pub(super) fn key_without_tangent(&self, index: usize) -> ([u32; 6], [u32; 2]) {
+        let uv = self.uvs.get(index).copied().unwrap_or_default();
+        (key(bytemuck::cast(self.vertices[index])), key(uv.to_array()))
+    }
+
+    /// For each vertex, the first one at the same position.
+    pub(super) fn points(&self) -> Vec<u32> {
+        first_alike(self.vertices.len(), |index| key(self.vertices[index].position.to_array()))
+    }
+}
+
+/// For each of `count` things, the first one with the same key.
+pub(super) fn first_alike<K: std::hash::Hash + Eq>(
+    count: usize,
+    key_of: impl Fn(usize) -> K,
+) -> Vec<u32> {
+    let mut firsts = HashMap::with_capacity_and_hasher(count, Default::default());
+    (0..count).map(|index| *firsts.entry(key_of(index)).or_insert(index as u32)).collect()
+}
+
+/// Floats as something to hash. Adding zero turns -0 into +0.
+fn key<const N: usize>(values: [f32; N]) -> [u32; N] {
+    values.map(|value| (value + 0.0).to_bits())
+}
+
+fn picked<T: Copy>(values: &[T], indices: &[usize]) -> Vec<T> {
+    indices.iter().filter_map(|&index| values.get(index).copied()).collect()
+}
+
+/// Along the triangle's normal, and as long as its area.
+pub(super) fn area_vector([a, b, c]: [DVec3; 3]) -> DVec3 {
+    (b - a).cross(c - a) / 2.0
+}

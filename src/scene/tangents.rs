@@ -1,0 +1,183 @@
+//! Tangent frames by MikkTSpace (Mikkelsen 2008), and the two ways of building them wrongly.
+
+use anyhow::{Result, bail, ensure};
+use bevy_mikktspace::{Geometry, TangentSpace};
+use glam::{DVec2, DVec3, DVec4, Vec2, Vec4, Vec4Swizzles};
+
+use super::{
+    Mesh,
+    mesh::{area_vector, first_alike},
+};
+
+/// The sine of an angle below which two vectors count as parallel. Being relative, it accepts
+/// a triangle of a few texels in a large map.
+const PARALLEL: f64 = 1e-6;
+
+/// The direction in which U grows over a triangle, and w: -1 if its UVs are mirrored.
+fn uv_tangent([a, b, c]: [DVec3; 3], [uv_a, uv_b, uv_c]: [DVec2; 3]) -> Result<DVec4> {
+    let (first, second) = (uv_b - uv_a, uv_c - uv_a);
+    let area = first.perp_dot(second);
+    ensure!(area.abs() > PARALLEL * first.length() * second.length(), "its UVs have no area");
+    let along_u = ((b - a) * second.y - (c - a) * first.y) / area;
+    Ok(along_u.normalize_or_zero().extend(area.signum()))
+}
+
+/// A tangent made square to a normal.
+fn squared_to(normal: DVec3, tangent: DVec4) -> Result<DVec4> {
+    let Some(normal) = normal.try_normalize() else { bail!("its normal is zero") };
+    let across = tangent.xyz().reject_from_normalized(normal);
+    ensure!(
+        across.length() > PARALLEL * tangent.xyz().length(),
+        "its tangent is parallel to its normal"
+    );
+    Ok(across.normalize().extend(tangent.w))
+}
+
+/// The frame of one corner of one triangle, or why it has none.
+pub fn frame(positions: [DVec3; 3], uvs: [DVec2; 3], normal: DVec3) -> Result<DVec4> {
+    squared_to(normal, uv_tangent(positions, uvs)?)
+}
+
+/// The triangles that have no frame.
+#[derive(Default)]
+pub struct Frameless {
+    pub count: usize,
+    /// The first one's index, and why.
+    pub first: Option<(usize, String)>,
+}
+
+/// Gives `mesh` tangents, and splits every vertex whose triangles disagree on theirs.
+/// A triangle with no frame gets zeros, and is reported if `matters` says so of its index.
+pub fn build(mesh: &mut Mesh, matters: impl Fn(usize) -> bool) -> Frameless {
+    mesh.uvs.resize(mesh.vertices.len(), Vec2::ZERO);
+    let mut frameless = Frameless::default();
+    let mut usable = Vec::new();
+    for (index, triangle) in mesh.triangles.iter().enumerate() {
+        let (positions, uvs) = (mesh.corners(triangle), uvs_of(mesh, triangle));
+        let normals = triangle.map(|vertex| mesh.vertices[vertex as usize].normal.as_dvec3());
+        // One with no area covers no pixel, so its lack of a frame harms nothing.
+        if area_vector(positions) == DVec3::ZERO {
+            continue;
+        }
+        match normals.into_iter().try_for_each(|normal| frame(positions, uvs, normal).map(drop)) {
+            Ok(()) => usable.push(index),
+            Err(why) if matters(index) => {
+                frameless.count += 1;
+                frameless.first.get_or_insert_with(|| (index, why.to_string()));
+            }
+            Err(_) => {}
+        }
+    }
+
+    let mut mikk = Mikk { mesh, usable, corners: vec![[0.0; 4]; 3 * mesh.triangles.len()] };
+    // It fails only when given no triangles, and then zeros are right.
+    let _ = bevy_mikktspace::generate_tangents(&mut mikk);
+    let mut corners = mikk.corners;
+    for triangle in corners.as_chunks_mut().0 {
+        if !is_one_frame(triangle.map(Vec4::from)) {
+            *triangle = [[0.0; 4]; 3];
+        }
+    }
+    mesh.tangents = mesh.split_by(&corners).into_iter().map(Vec4::from).collect();
+    frameless
+}
+
+/// Squares a file's own tangents to their normals. Fails if they cannot be used, with the first
+/// such triangle's index and the reason.
+pub fn adopt(mesh: &mut Mesh) -> Result<(), (usize, String)> {
+    for (index, triangle) in mesh.triangles.iter().enumerate() {
+        for vertex in triangle.map(|vertex| vertex as usize) {
+            let squared = squared_to(
+                mesh.vertices[vertex].normal.as_dvec3(),
+                mesh.tangents[vertex].as_dvec4(),
+            );
+            mesh.tangents[vertex] = squared.map_err(|why| (index, why.to_string()))?.as_vec4();
+        }
+        if !is_one_frame(triangle.map(|vertex| mesh.tangents[vertex as usize])) {
+            return Err((index, "its tangents' signs are not all +1 or all -1".into()));
+        }
+    }
+    Ok(())
+}
+
+/// w is interpolated across a triangle, so its corners must agree.
+fn is_one_frame(corners: [Vec4; 3]) -> bool {
+    corners
+        .iter()
+        .all(|tangent| tangent.is_finite() && tangent.w.abs() == 1.0 && tangent.w == corners[0].w)
+}
+
+/// The `shared-seam-vertex` fault: what the tangents would be if no vertex had been split.
+pub fn averaged(mesh: &Mesh) -> Vec<Vec4> {
+    let unsplit = first_alike(mesh.vertices.len(), |index| mesh.key_without_tangent(index));
+    let mut sums = vec![(Vec4::ZERO, 0.0); unsplit.len()];
+    for (&first, tangent) in
+        unsplit.iter().zip(&mesh.tangents).filter(|(_, tangent)| tangent.w != 0.0)
+    {
+        let (sum, count) = &mut sums[first as usize];
+        *sum += tangent;
+        *count += 1.0;
+    }
+    let mean = |(&first, own): (&u32, &Vec4)| {
+        let (sum, count) = sums[first as usize];
+        if own.w == 0.0 { Vec4::ZERO } else { sum / count }
+    };
+    unsplit.iter().zip(&mesh.tangents).map(mean).collect()
+}
+
+/// The `no-orthogonalize` fault: the direction of growing U, whatever the normal is.
+pub fn raw(mesh: &Mesh) -> Vec<Vec4> {
+    let mut sums = vec![DVec3::ZERO; mesh.vertices.len()];
+    for triangle in &mesh.triangles {
+        let tangent =
+            uv_tangent(mesh.corners(triangle), uvs_of(mesh, triangle)).unwrap_or_default();
+        triangle.iter().for_each(|&vertex| sums[vertex as usize] += tangent.xyz());
+    }
+    let with_sign = |(sum, right): (&DVec3, &Vec4)| {
+        (sum.normalize_or_zero().as_vec3() * right.w.abs()).extend(right.w)
+    };
+    sums.iter().zip(&mesh.tangents).map(with_sign).collect()
+}
+
+fn uvs_of(mesh: &Mesh, triangle: &[u32; 3]) -> [DVec2; 3] {
+    triangle.map(|vertex| mesh.uvs[vertex as usize].as_dvec2())
+}
+
+struct Mikk<'a> {
+    mesh: &'a Mesh,
+    usable: Vec<usize>,
+    corners: Vec<[f32; 4]>,
+}
+
+impl Mikk<'_> {
+    fn vertex(&self, face: usize, corner: usize) -> usize {
+        self.mesh.triangles[self.usable[face]][corner] as usize
+    }
+}
+
+impl Geometry for Mikk<'_> {
+    fn num_faces(&self) -> usize {
+        self.usable.len()
+    }
+
+    fn num_vertices_of_face(&self, _: usize) -> usize {
+        3
+    }
+
+    fn position(&self, face: usize, corner: usize) -> [f32; 3] {
+        self.mesh.vertices[self.vertex(face, corner)].position.into()
+    }
+
+    fn normal(&self, face: usize, corner: usize) -> [f32; 3] {
+        self.mesh.vertices[self.vertex(face, corner)].normal.into()
+    }
+
+    fn tex_coord(&self, face: usize, corner: usize) -> [f32; 2] {
+        self.mesh.uvs[self.vertex(face, corner)].into()
+    }
+
+    fn set_tangent(&mut self, space: Option<TangentSpace>, face: usize, corner: usize) {
+        self.corners[3 * self.usable[face] + corner] =
+            space.map_or([0.0; 4], |space| space.tangent_encoded());
+    }
+}

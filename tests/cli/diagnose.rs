@@ -1,0 +1,182 @@
+//! `diagnose` on real files, and on GLSL in styles other than ours.
+
+use serde_json::json;
+
+use super::*;
+
+pub fn verdict(report: &Value) -> String {
+    let best = &report["candidates"][0];
+    has_keys(best, "convention");
+    has_keys(&best["error"], ERROR_KEYS);
+    let named = ["encoding", "format", "fault"].map(|key| best[key].as_str().unwrap()).join(" ");
+    if report["match"] == true { named } else { "no match".into() }
+}
+
+#[test]
+fn the_renderers_own_faults_are_named_from_its_dumps() {
+    let sandbox = Sandbox::new();
+    let faults = "none no-unfold no-swap unfold-in-place double-remap missing-remap clamped-write truncate srgb-read bilinear no-normalize";
+    for (scene, fault) in
+        faults.split(' ').map(|fault| ("sphere", fault)).chain([("axes", "sign-zero")])
+    {
+        sandbox.text(&format!(
+            "render --scene {scene} --size 160x120 --fault {fault} --out a.png --dump d"
+        ));
+        assert_eq!(
+            verdict(&sandbox.json("diagnose d/decoded.npy --reference d/reference.npy")),
+            format!("oct rg8 {fault}")
+        );
+    }
+    sandbox.text("render --scene sphere --size 160x120 --preset godot --out a.png --dump d");
+    assert_eq!(verdict(&sandbox.json("diagnose d --out errors.png")), "best-fit rgba8 none");
+    assert!(sandbox.picture("errors.png").width() > 500);
+    let stored = sandbox.json("diagnose d/stored.npy --reference d/reference.npy");
+    assert_eq!(verdict(&stored), "best-fit rgba8 none");
+    assert!(stored["candidates"][0]["convention"].as_str().unwrap().contains("(z, y, -x)"));
+    assert!(stored["untested"].as_array().unwrap().contains(&json!("no-unfold")));
+}
+
+/// It was written by version 1 of the dump's format, and every later release must read it.
+#[test]
+fn a_released_dump_still_opens() {
+    let sandbox = Sandbox::new();
+    std::os::unix::fs::symlink(data("dump-v1"), sandbox.path("d")).unwrap();
+    assert_eq!(verdict(&sandbox.json("diagnose d")), "oct-warped rg8-snorm no-swap");
+}
+
+#[test]
+fn pngs_and_exrs_are_read_as_they_are_saved() {
+    let sandbox = Sandbox::new();
+    sandbox.text("render --scene sphere --size 160x120 --format rg16 --out a.png --dump d");
+    let (codes, normals) =
+        (sandbox.array::<u16>("d/stored.npy").1, sandbox.array::<f32>("d/reference.npy").1);
+    let texels: Vec<_> =
+        codes.chunks(2).flat_map(|pixel| [pixel[0], pixel[1], 0, u16::MAX]).collect();
+    let stored =
+        image::DynamicImage::ImageRgba16(image::ImageBuffer::from_raw(160, 120, texels).unwrap());
+    let mut halves = stored.to_rgba32f();
+    halves.iter_mut().for_each(|value| *value = half::f16::from_f32(*value).into());
+    stored.flipv().save(sandbox.path("wide.png")).unwrap();
+    stored.to_rgb8().save(sandbox.path("narrow.png")).unwrap();
+    halves.save(sandbox.path("halves.exr")).unwrap();
+    let remapped = normals.iter().map(|value| (32767.5 * value + 32767.5).round() as u16).collect();
+    image::ImageBuffer::<image::Rgb<u16>, Vec<_>>::from_raw(160, 120, remapped)
+        .unwrap()
+        .save(sandbox.path("truth.png"))
+        .unwrap();
+    image::Rgb32FImage::from_raw(160, 120, normals)
+        .unwrap()
+        .save(sandbox.path("truth.exr"))
+        .unwrap();
+
+    let wide = sandbox.json("diagnose wide.png --reference truth.png");
+    assert_eq!(
+        (verdict(&wide).as_str(), &wide["candidates"][0]["convention"]),
+        ("oct rg16 none", &json!("rows from the bottom"))
+    );
+    for (lossy, seems) in [("narrow.png", "oct in rg8."), ("halves.exr", "oct in rg16.")] {
+        let report = sandbox.text(&format!("diagnose {lossy} --reference truth.exr"));
+        assert!(
+            report.contains(seems)
+                && report.contains("DDS")
+                && report.contains("decoder was not tested"),
+            "{report}"
+        );
+    }
+
+    image::RgbImage::new(160, 120).save(sandbox.path("black.png")).unwrap();
+    image::RgbImage::new(16, 12).save(sandbox.path("small.png")).unwrap();
+    sandbox.write("cut.npy", &fs::read(sandbox.path("d/stored.npy")).unwrap()[..999]);
+    sandbox.refuses("diagnose wide.png --reference black.png", 1, "no geometry");
+    sandbox.refuses("diagnose small.png --reference truth.exr", 1, "16x12");
+    sandbox.refuses("diagnose cut.npy --reference truth.exr", 1, "cut.npy: it is cut short");
+}
+
+#[test]
+fn pixels_are_taken_as_a_debugger_shows_them() {
+    let sandbox = Sandbox::new();
+    for stored in ["221,17", "0xDD,0x11", "0.86667,0.06667"] {
+        assert_eq!(
+            verdict(&sandbox.json(&format!(
+                "diagnose --stored {stored} --format rg8 --decoded 0.571,-0.675,-0.467"
+            ))),
+            "oct rg8 no-unfold"
+        );
+    }
+    let y_up = sandbox.json("diagnose --format rg8-snorm --stored -127,0 --decoded -1,0,0 --stored 93,-110 --decoded 0.1995,-0.8950,-0.3990");
+    assert!(
+        verdict(&y_up) == "oct rg8-snorm none"
+            && y_up["candidates"][0]["convention"].as_str().unwrap().contains("about Y"),
+        "{y_up}"
+    );
+}
+
+const SCALAR_STYLE: &str = "
+vec4 encode_normal(vec3 v) {
+    float sum = abs(v[0]) + abs(v[1]) + abs(v[2]), a = v[0] / sum, b = v[1] / sum;
+    if (v[2] < 0.) { float kept = a; a = (1. - abs(b)) * (a < 0. ? -1. : 1.); b = (1. - abs(kept)) * (b < 0. ? -1. : 1.); }
+    return vec4(a / 2. + .5, b / 2. + .5, 0, 1);
+}
+vec3 decode_normal(vec4 c) {
+    float a = c.r + c.r - 1., b = c.g + c.g - 1., h = 1. - abs(a) - abs(b), old = a;
+    if (h < 0.) { a = (1. - abs(b)) * (a < 0. ? -1. : 1.); b = (1. - abs(old)) * (b < 0. ? -1. : 1.); }
+    return vec3(a, b, h) / sqrt(a * a + b * b + h * h);
+}";
+
+const Y_UP_STYLE: &str = "
+vec2 wrap(vec2 p, float depth) { return p + clamp(depth, 0.0, 1.0) * (2.0 * step(0.0, p) - 1.0); }
+vec4 encode_normal(vec3 n) { n /= dot(abs(n), vec3(1)); return fma(wrap(n.xz, -n.y), vec2(0.5), vec2(0.5)).xyxy; }
+vec3 decode_normal(vec4 t) {
+    vec2 p = mix(vec2(-1), vec2(1), t.xy);
+    float up = 1.0 - dot(abs(p), vec2(1));
+    p -= wrap(p, -up) - p;
+    return normalize(vec3(p.x, up, p.y));
+}";
+
+#[test]
+fn codecs_are_judged_by_what_they_do() {
+    let sandbox = Sandbox::new();
+    let cases = [
+        (SCALAR_STYLE.into(), "oct rg8 none", "both right"),
+        (
+            SCALAR_STYLE.replace("abs(old)", "abs(a)"),
+            "oct rg8 unfold-in-place",
+            "decoder is at fault",
+        ),
+        (
+            SCALAR_STYLE.replace("vec4(a / 2. + .5, b / 2. + .5", "vec4(a, b"),
+            "oct rg8 clamped-write",
+            "outside the range",
+        ),
+        (
+            SCALAR_STYLE.replace("abs(kept)) * (b < 0. ? -1. : 1.)", "abs(kept))"),
+            "no match",
+            "encoder is at fault",
+        ),
+        (
+            SCALAR_STYLE.replace("vec3(a, b, h) /", "vec3(a, b, sqrt(h) * sqrt(h)) /"),
+            "no match",
+            "returns NaN",
+        ),
+        (Y_UP_STYLE.into(), "oct rg8 none", "fold is about Y"),
+        (
+            Y_UP_STYLE.replace("p -= wrap(p, -up) - p;", ""),
+            "oct rg8 no-unfold",
+            "decoder is at fault",
+        ),
+        (
+            Y_UP_STYLE.replace("(2.0 * step(0.0, p) - 1.0)", "sign(p)"),
+            "oct rg8 sign-zero",
+            "encoder is at fault",
+        ),
+    ];
+    for (glsl, expected, said) in cases {
+        sandbox.write("own.glsl", glsl);
+        let report = sandbox.json("diagnose --codec own.glsl --format rg8");
+        assert!(
+            verdict(&report) == expected && report["report"].to_string().contains(said),
+            "{expected}, {said}: {}",
+            report["report"]
+        );
+    }
+}

@@ -1,0 +1,45 @@
+//! Captures, replayed with RenderDoc's own Python module.
+
+use super::*;
+
+/// Debian's module is for the system's Python.
+pub fn replay(sandbox: &Sandbox, arguments: &[&str]) -> Value {
+    let script = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/replay.py");
+    let said = succeeded(
+        sandbox.program("/usr/bin/python3").arg(script).args(arguments).output().unwrap(),
+    );
+    serde_json::from_str(said.lines().find(|line| line.starts_with('{')).unwrap()).unwrap()
+}
+
+#[test]
+fn a_capture_holds_the_dumps_bytes_under_the_formats_name() {
+    let sandbox = Sandbox::new();
+    for (format, vulkan) in [("rg8", "R8G8_UNORM"), ("rg16", "R16G16_UNORM")] {
+        sandbox.text(&format!("render --scene armor --size 160x90 --format {format} --fault no-unfold --out a.png --dump d --capture a.rdc"));
+        sandbox.write(
+            "view.glsl",
+            sandbox.text(&format!("export --language renderdoc --format {format}")),
+        );
+        let found = replay(&sandbox, &["a.rdc", "view.glsl"]);
+        assert!(
+            found["format"] == vulkan && found["name"].as_str().unwrap().contains(format),
+            "{found}"
+        );
+        assert!(
+            found["unnamed"][0].is_null()
+                && found["passes"][0] == "geometry"
+                && found["visualiser"] == "built",
+            "{found}"
+        );
+        assert!(found["source"].as_str().unwrap().contains("// FAULT: z is right"));
+        let bytes = fs::read(sandbox.path("normal.bin")).unwrap();
+        assert!(
+            bytes.len() >= 2 * 160 * 90
+                && fs::read(sandbox.path("d/stored.npy")).unwrap().ends_with(&bytes)
+        );
+        assert_eq!(
+            diagnose::verdict(&sandbox.json("diagnose normal.dds --reference d/reference.npy")),
+            format!("oct {format} none")
+        );
+    }
+}

@@ -1,0 +1,188 @@
+//! The real window, with real key presses.
+
+use super::{
+    x11::{Desktop, eventually},
+    *,
+};
+
+/// The first column that the panel leaves free.
+const BESIDE_THE_PANEL: u32 = 284;
+
+fn opened(arguments: &str) -> Desktop {
+    let mut desktop = Desktop::new();
+    desktop.open(desktop.sandbox.command(arguments));
+    desktop
+}
+
+#[test]
+fn keys_change_the_mode_and_the_pixels_are_the_pngs() {
+    let mut desktop = opened("");
+    desktop.shows("", BESIDE_THE_PANEL);
+    desktop.press("f", "octalab oct rg16 none");
+    desktop.press("Tab b", "octalab oct rg16 no-unfold");
+    desktop.shows("--format rg16 --fault no-unfold", 0);
+    desktop.press("shift+f 0 e s v", "octalab oct-precise rg8 none");
+    desktop.shows("--encoding oct-precise --scene sphere --view normals", 0);
+
+    desktop.act("windowsize --sync WINDOW 1 1 sleep 0.3 windowunmap --sync WINDOW sleep 0.3 windowmap --sync WINDOW");
+    desktop.act("windowsize --sync WINDOW 701 403 windowfocus --sync WINDOW");
+    desktop.shows("--encoding oct-precise --scene sphere --view normals --size 701x403", 0);
+
+    desktop.sandbox.write("octalab-1.png", "an older picture");
+    desktop.act("key p r");
+    assert!(desktop.says("The screenshot is in ", 0).ends_with("octalab-2.png"));
+    assert_eq!(desktop.sandbox.picture("octalab-2.png"), desktop.sandbox.picture("expected.png"));
+    assert!(desktop.says("RenderDoc is not loaded", 0).contains("--renderdoc"));
+    desktop.quit();
+}
+
+#[test]
+fn the_mouse_moves_the_camera_the_light_and_the_divider() {
+    let mut desktop = opened("--scene axes --size 800x450 --compare oct:rg8:double-remap");
+    let drag = |button, modifier: &str| {
+        let (down, up) = if modifier.is_empty() {
+            Default::default()
+        } else {
+            (format!("keydown {modifier}"), format!("keyup {modifier}"))
+        };
+        format!(
+            "mousemove 700 300 sleep 0.3 {down} mousedown {button} sleep 0.3 mousemove 660 320 sleep 0.3 mousemove 620 340 sleep 0.3 mouseup {button} {up}"
+        )
+    };
+    desktop.act("key Tab");
+    for gesture in [drag(1, ""), drag(3, ""), drag(1, "shift"), "click 4".into()] {
+        desktop.act("key Home");
+        desktop.shows("--scene axes --size 800x450 --compare oct:rg8:double-remap", 410);
+        let before = desktop.screen();
+        // A busy machine can take a whole gesture for one frame's input, so it is repeated.
+        eventually(&gesture, || {
+            desktop.act(&gesture);
+            (desktop
+                .screen()
+                .pixels()
+                .zip(before.pixels())
+                .filter(|(now, then)| now != then)
+                .count()
+                > 2000)
+                .then_some(())
+        });
+    }
+    eventually("the divider", || {
+        desktop.act("mousemove 400 100 sleep 0.3 mousedown 1 sleep 0.3 mousemove 600 100 sleep 0.3 mouseup 1");
+        (desktop.screen()[(600, 420)].0 == [255; 3]).then_some(())
+    });
+    desktop.quit();
+}
+
+#[test]
+fn a_model_opens_and_a_broken_one_ends_with_its_line() {
+    let mut desktop = Desktop::new();
+    desktop.sandbox.write("a.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n");
+    desktop.open(desktop.sandbox.command("a.obj --size 640x360 --eye 1,1,2"));
+    desktop.shows("a.obj --size 640x360 --eye 1,1,2", BESIDE_THE_PANEL);
+    desktop.quit();
+    desktop.sandbox.write("a.obj", "f 1 2 3\n");
+    refused(
+        desktop.sandbox.command("a.obj").env("DISPLAY", &desktop.display).output().unwrap(),
+        1,
+        "a.obj:1",
+    );
+}
+
+fn own_codec(decoded: &str) -> String {
+    format!(
+        "vec4 encode_normal(vec3 n) {{ return n.xyzz * 0.5 + 0.5; }}\nvec3 decode_normal(vec4 t) {{\n    return {decoded};\n}}\n"
+    )
+}
+
+#[test]
+fn a_codec_is_reloaded_on_save_and_a_broken_one_leaves_the_last() {
+    let mut desktop = Desktop::new();
+    let arguments = "--scene sphere --size 640x360 --format rgba8 --codec";
+    desktop.sandbox.write("own.glsl", own_codec("t.xyz"));
+    desktop.open(desktop.sandbox.command(&format!("{arguments} own.glsl")));
+    desktop.shows(&format!("{arguments} own.glsl"), BESIDE_THE_PANEL);
+
+    desktop.sandbox.write("good.glsl", own_codec("t.xyz * 2.0 - 1.0"));
+    fs::copy(desktop.sandbox.path("good.glsl"), desktop.sandbox.path("own.tmp")).unwrap();
+    fs::rename(desktop.sandbox.path("own.tmp"), desktop.sandbox.path("own.glsl")).unwrap();
+    desktop.says("reloaded", 0);
+    desktop.sandbox.write("own.glsl", own_codec("oops"));
+    assert!(desktop.says("own.glsl:3", 0).contains("oops"));
+    desktop.shows(&format!("{arguments} good.glsl"), BESIDE_THE_PANEL);
+    desktop.quit();
+}
+
+#[test]
+fn r_captures_whether_renderdoc_was_loaded_or_launched_it() {
+    for is_launched in [false, true] {
+        let mut desktop = Desktop::new();
+        let mut launcher = desktop.sandbox.program("renderdoccmd");
+        launcher.args([
+            "capture",
+            "-w",
+            "-c",
+            "frame",
+            env!("CARGO_BIN_EXE_octalab"),
+            "--validate",
+            "--size",
+            "320x200",
+        ]);
+        desktop.open(if is_launched {
+            launcher
+        } else {
+            desktop.sandbox.command("--renderdoc --size 320x200")
+        });
+        desktop.press("f", "octalab oct rg16 none");
+        desktop.act("key r");
+        let first = desktop.says("The capture is in ", 0);
+        desktop.act("key r");
+        assert_ne!(desktop.says("The capture is in ", 1), first);
+        desktop.quit();
+
+        let found = renderdoc::replay(&desktop.sandbox, &[&first]);
+        assert!(found["format"] == "R16G16_UNORM" && found["unnamed"][0].is_null(), "{found}");
+        desktop.sandbox.text("render --size 320x200 --format rg16 --out a.png --dump d");
+        assert!(
+            fs::read(desktop.sandbox.path("d/stored.npy"))
+                .unwrap()
+                .ends_with(&fs::read(desktop.sandbox.path("normal.bin")).unwrap())
+        );
+    }
+}
+
+/// `SOAK_STEPS=5000` makes it the long one.
+#[test]
+fn a_soak_of_random_input_leaves_no_message_and_no_growth() {
+    let steps: usize = std::env::var("SOAK_STEPS").map_or(200, |steps| steps.parse().unwrap());
+    let mut desktop = Desktop::new();
+    desktop.sandbox.write("own.glsl", own_codec("t.xyz"));
+    desktop.open(desktop.sandbox.command("--codec own.glsl --format rgba8 --size 480x300"));
+    let keys: Vec<_> = "f e b s v l c d t i m h r 0 1 2 3 4 5 6 7 8 9 space Tab Home shift+f shift+e shift+b shift+v".split(' ').collect();
+    let (mut random, mut memory) = (fastrand::Rng::with_seed(5), Vec::new());
+    for step in 0..steps {
+        match random.usize(..20) {
+            0 => drop(desktop.act(&format!(
+                "windowsize WINDOW {} {}",
+                random.u32(1..640),
+                random.u32(1..400)
+            ))),
+            1 => desktop.sandbox.write(
+                "own.glsl",
+                own_codec(&if random.bool() { "oops".into() } else { format!("t.xyz + {step}.0") }),
+            ),
+            2 => {
+                drop(desktop.act(&format!("mousemove {} {}", random.u32(..640), random.u32(..400))))
+            }
+            _ => drop(desktop.act(&format!("key {}", keys[random.usize(..keys.len())]))),
+        }
+        std::thread::sleep(std::time::Duration::from_millis(30));
+        memory.push(desktop.resident_megabytes());
+    }
+    let peaks: Vec<_> =
+        memory.chunks(steps / 5).map(|fifth| *fifth.iter().max().unwrap()).collect();
+    println!("peak megabytes in each fifth: {peaks:?}");
+    // The pipeline cache fills in the first thousand steps or so, and is bounded from then on.
+    assert!(peaks[4] < if steps >= 5000 { peaks[2] * 11 / 10 } else { 1000 }, "{peaks:?}");
+    desktop.quit();
+}
