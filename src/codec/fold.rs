@@ -43,9 +43,17 @@ pub fn nearest<T: Copy + Default>(
     candidates: impl IntoIterator<Item = T>,
     direction_of: impl Fn(T) -> DVec3,
 ) -> T {
-    let miss = |candidate| (direction_of(candidate).normalize().distance_squared(n), candidate);
-    let misses = candidates.into_iter().map(miss);
-    misses.min_by(|a, b| a.0.total_cmp(&b.0)).unwrap_or_default().1
+    let (mut best, mut least) = (T::default(), f64::INFINITY);
+    for candidate in candidates {
+        let direction = direction_of(candidate);
+        // The squared tangent of the angle, which keeps its digits and needs no square root.
+        let along = direction.dot(n).max(f64::EPSILON);
+        let miss = direction.cross(n).length_squared() / (along * along);
+        if miss < least {
+            (best, least) = (candidate, miss);
+        }
+    }
+    best
 }
 
 /// Of the four codes around `e`, the one that decodes nearest to `n` (Cigolle et al. 2014).

@@ -183,3 +183,10 @@ fn half_spacing(value: f64) -> f64 {
         value.abs().max(f16::MIN_POSITIVE.to_f64_const()).to_bits() & f64::INFINITY.to_bits();
     f64::from_bits(power_of_two) * f16::EPSILON.to_f64_const()
 }
+
+/// Rounds as GLSL's `roundEven`. Adding this much leaves no bits for a fraction, and is many times
+/// quicker than `round_ties_even`, which baseline x86-64 has no instruction for.
+pub fn round_even(value: f64) -> f64 {
+    const SHIFT: f64 = (3_u64 << 51) as f64;
+    (value + SHIFT) - SHIFT
+}

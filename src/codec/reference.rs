@@ -3,7 +3,7 @@
 use anyhow::{Result, bail, ensure};
 use glam::{DVec2, DVec3, DVec4};
 
-use super::{Encoding, Format, Injection, Kind, Mode, Stage, angle_deg, fold};
+use super::{Encoding, Format, Injection, Kind, Mode, Stage, angle_deg, fold, format::round_even};
 
 /// The steps that encodings share. Each mirrors a named GLSL function that a fault can replace.
 #[derive(Clone, Copy)]
@@ -24,7 +24,7 @@ impl Steps {
             format,
             fold: fold::fold,
             to_target: |kind, e| if kind == Kind::Unorm { (e + 1.0) / 2.0 } else { e },
-            round: f64::round_ties_even,
+            round: round_even,
             sample: |texel| texel,
             from_target,
             unfold: fold::unfold,

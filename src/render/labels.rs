@@ -57,7 +57,7 @@ fn sides(painter: &Painter, main: &Mode, compare: &Compare, free: Rect) {
     let divider = compare.first_column(width) as f32 / painter.pixels_per_point();
     let top = free.top() + MARGIN;
     let centred = |text: &str| {
-        tag(painter, pos2(free.center().x, top), Align2::CENTER_TOP, text, 17.0, free.width())
+        tag(painter, pos2(free.center().x, top), Align2::CENTER_TOP, text, 17.0, free.width());
     };
     match compare.style {
         CompareStyle::Split | CompareStyle::SideBySide => {
@@ -80,9 +80,9 @@ fn sides(painter: &Painter, main: &Mode, compare: &Compare, free: Rect) {
                 room(free.right() - divider),
             );
         }
-        CompareStyle::Flicker => drop(centred(if divider > 0.0 { &left } else { &right })),
+        CompareStyle::Flicker => centred(if divider > 0.0 { &left } else { &right }),
         CompareStyle::Difference => {
-            drop(centred(&format!("difference ×{}: {left} against {right}", Compare::GAIN)))
+            centred(&format!("difference ×{}: {left} against {right}", Compare::GAIN))
         }
     }
 }

@@ -1,10 +1,11 @@
 //! An indexed triangle mesh.
 
-use std::ops::Range;
+use std::{hash::BuildHasher, ops::Range};
 
 use bytemuck::{Pod, Zeroable};
 use foldhash::HashMap;
 use glam::{DVec3, Vec2, Vec3, Vec4};
+use hashbrown::HashTable;
 
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
@@ -111,8 +112,18 @@ pub(super) fn first_alike<K: std::hash::Hash + Eq>(
     count: usize,
     key_of: impl Fn(usize) -> K,
 ) -> Vec<u32> {
-    let mut firsts = HashMap::with_capacity_and_hasher(count, Default::default());
-    (0..count).map(|index| *firsts.entry(key_of(index)).or_insert(index as u32)).collect()
+    // Only indices are kept, which for a large scan is a tenth of the memory that keys would take.
+    let (mut firsts, hasher) =
+        (HashTable::with_capacity(count), foldhash::fast::RandomState::default());
+    let hash_of = |index: &u32| hasher.hash_one(key_of(*index as usize));
+    let first = |index: u32| {
+        let key = key_of(index as usize);
+        *firsts
+            .entry(hasher.hash_one(&key), |other| key_of(*other as usize) == key, hash_of)
+            .or_insert(index)
+            .get()
+    };
+    (0..count as u32).map(first).collect()
 }
 
 /// Floats as something to hash. Adding zero turns -0 into +0.

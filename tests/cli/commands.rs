@@ -69,7 +69,7 @@ fn render_dumps_what_it_reports() {
     let dump = |format: &str| {
         sandbox.text(&format!("render --size 8x4 --format {format} --out a.png --dump {format}"))
     };
-    ["rg8-snorm", "rg16-snorm", "rgb10a2", "rgba16f"].map(dump);
+    for format in ["rg8-snorm", "rg16-snorm", "rgb10a2", "rgba16f"] { dump(format); }
     assert_eq!(sandbox.array::<i8>("rg8-snorm/stored.npy").0, [4, 8, 2]);
     assert_eq!(sandbox.array::<i16>("rg16-snorm/stored.npy").0, [4, 8, 2]);
     assert_eq!(sandbox.array::<u16>("rgb10a2/stored.npy").0, [4, 8, 4]);
@@ -155,13 +155,12 @@ fn a_codec_file_works_wherever_an_encoding_does() {
         "\u{feff}#version 330\n#define surface 1\nconst float PI = 3.0;\nfloat frame(float uv) {{ return uv; }}\n{exported}"
     );
     sandbox.write("own.glsl", own.replace('\n', "\r\n"));
-    let errors =
-        ["--codec own.glsl", ""].map(|codec| {
-            sandbox.json(&format!(
+    let errors = ["--codec own.glsl", ""].map(|codec| {
+        sandbox.json(&format!(
                 "render --scene armor --size 64x64 --format rg16 {codec} --out a.png"
             ))["error"]
                 .clone()
-        });
+    });
     assert_eq!(errors[0], errors[1]);
     sandbox.text("render --size 64x64 --view error --compare own.glsl:rg16 --out a.png");
     assert!(

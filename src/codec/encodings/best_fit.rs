@@ -3,7 +3,7 @@
 use glam::DVec3;
 
 use super::{Encoding, Step::*, Steps, xyz};
-use crate::codec::{Kind, fold::nearest};
+use crate::codec::{Kind, fold::nearest, format::round_even};
 
 pub const ENCODING: Encoding = Encoding {
     name: "best-fit",
@@ -19,9 +19,7 @@ fn encode(n: DVec3, steps: &Steps) -> DVec3 {
     let per_unit = steps.format.codes_per_unit();
     let on_cube = n / n.abs().max_element();
     // One length for each code that the largest component can take.
-    let lengths = (0..per_unit.ceil() as u32).map(|step| 1.0 - f64::from(step) / per_unit);
-    let code_at = |length: f64| {
-        ((on_cube * length + 1.0) * per_unit).map(f64::round_ties_even) / per_unit - 1.0
-    };
-    nearest(n, lengths.map(code_at), |e: DVec3| e)
+    let lengths = (0..per_unit.ceil() as u32).map(|step| per_unit - f64::from(step));
+    let candidates = lengths.map(|length| (on_cube * length + per_unit).map(round_even) - per_unit);
+    nearest(n, candidates, |e| e) / per_unit
 }

@@ -58,13 +58,20 @@ pub fn by_trial<'a>(hypothesis: &Hypothesis<'a>, turns_back: bool) -> Option<Hyp
     };
     let scored =
         |guess: Hypothesis<'a>, count| (mean_miss(&guess, guess.evidence.first(count)), guess);
-    let mut guesses: Vec<_> = (0..400).map(|index| scored(guess(index), 20)).collect();
-    guesses.sort_by(|a, b| a.0.total_cmp(&b.0));
-    let improved = guesses.iter().take(5).map(|(_, guess)| scored(refined(guess, 32, 8), 64));
-    improved
-        .min_by(|a, b| a.0.total_cmp(&b.0))
-        .filter(|(miss, _)| *miss < 0.1)
-        .map(|(_, best)| best)
+    // Many guesses on a few samples, then the better ones on more.
+    let mut guesses: Vec<_> = (0..500).map(|index| (0.0, guess(index))).collect();
+    for (count, kept) in [(4, 60), (20, 4)] {
+        guesses = guesses.into_iter().map(|(_, guess)| scored(guess, count)).collect();
+        guesses.sort_by(|a, b| a.0.total_cmp(&b.0));
+        guesses.truncate(kept);
+    }
+    // No half-right guess is this far off.
+    let hopeful = guesses
+        .iter()
+        .filter(|(miss, _)| *miss < 0.6)
+        .map(|(_, guess)| scored(refined(guess, 24, 4), 48));
+    let (_, best) = hopeful.min_by(|a, b| a.0.total_cmp(&b.0)).filter(|(miss, _)| *miss < 0.25)?;
+    Some(refined(&best, 48, 6))
 }
 
 pub fn mean_miss(hypothesis: &Hypothesis, samples: &[Sample]) -> f64 {

@@ -147,21 +147,32 @@ impl<'a> Hypothesis<'a> {
 
     /// Whether some true normal that the reference allows would give what the buffer holds.
     pub fn explains(&self, sample: &Sample) -> bool {
-        let beyond_blur = self.residual(sample) - self.blur();
-        beyond_blur <= 0.0
-            || (0..8).any(|eighth| self.wobble(sample, 1.1, f64::from(eighth) / 8.0) >= beyond_blur)
+        self.allows(sample, self.residual(sample))
     }
 
-    /// How far the prediction moves when the true normal does, by `reach` times its doubt, in the direction `turns`.
-    pub fn wobble(&self, sample: &Sample, reach: f64, turns: f64) -> f64 {
+    /// The same, given the sample's residual.
+    pub fn allows(&self, sample: &Sample, residual: f64) -> bool {
+        let (beyond_blur, ring) =
+            (residual - self.blur(), (0..8).map(|eighth| f64::from(eighth) / 8.0));
+        beyond_blur <= 0.0 || self.wobbles(sample, 1.1, ring).any(|wobble| wobble >= beyond_blur)
+    }
+
+    /// How far the prediction moves when the true normal does, by `reach` times its doubt, in each of some directions.
+    pub fn wobbles(
+        &self,
+        sample: &Sample,
+        reach: f64,
+        turns: impl IntoIterator<Item = f64>,
+    ) -> impl Iterator<Item = f64> {
         let n = self.convention.inwards(sample.truth);
-        let ((across, up), (sin, cos)) = (n.any_orthonormal_pair(), (TAU * turns).sin_cos());
-        let nudge = reach
-            * (self.uncertainty() + ROUNDING_IN_STEPS * self.step())
-            * (across * cos + up * sin);
-        let [here, there] = [DVec3::ZERO, nudge]
-            .map(|nudge| self.output(self.sampled(sample, n, nudge).unwrap_or(DVec4::ZERO)));
-        here.distance(there)
+        let nudged =
+            move |nudge| self.output(self.sampled(sample, n, nudge).unwrap_or(DVec4::ZERO));
+        let (here, (across, up)) = (nudged(DVec3::ZERO), n.any_orthonormal_pair());
+        let radius = reach * (self.uncertainty() + ROUNDING_IN_STEPS * self.step());
+        turns
+            .into_iter()
+            .map(|turns| (TAU * turns).sin_cos())
+            .map(move |(sin, cos)| nudged(radius * (across * cos + up * sin)).distance(here))
     }
 
     /// How far the buffer's own value may be from what its shader had.
@@ -193,6 +204,18 @@ impl<'a> Hypothesis<'a> {
                 > 0.1
         };
         directions::uniform(16, Domain::Sphere).into_iter().any(is_far_off)
+    }
+
+    /// Whether the first decoded normals point where codes do. With their turn unknown, that much can be asked.
+    pub fn has_the_grid(&self) -> bool {
+        let is_code = |sample: &&Sample| {
+            let n = self.convention.swizzle * self.seen(sample).normalize_or(DVec3::Z);
+            self.right.load(self.right.store(n)).distance(n)
+                <= 4.0 * self.blur() + 0.02 * self.step()
+        };
+        // Three channels hold a length too, so encoding a direction again may give other codes.
+        self.mode.bits() == 3 * self.mode.format().bits[0]
+            || self.evidence.first(8).iter().filter(is_code).count() >= 4
     }
 
     /// How much it assumes. Among equals, the tables' own order decides.

@@ -1,6 +1,5 @@
 //! Tries hypotheses from the cheapest to find to the dearest, and ranks those that hold.
 
-use glam::DMat3;
 use rayon::prelude::*;
 
 use super::{
@@ -44,7 +43,7 @@ pub fn rank<'a>(evidence: &'a [Evidence<'a>], known: &Known) -> Option<Ranking<'
         evidence.iter().map(|evidence| Hypothesis::catalogue(evidence, known.format)).collect();
     let mut plain = catalogues.concat();
     let mut stages: &[Stage] =
-        &[with_other_axes, with_agreed_turn, with_turn_by_trial, with_turn_of_grid];
+        &[with_other_axes, with_agreed_turn, with_turn_of_grid, with_turn_by_trial];
     if let Some(convention) = known.convention {
         plain.iter_mut().for_each(|hypothesis| *hypothesis = hypothesis.under(convention));
         stages = &[];
@@ -89,7 +88,13 @@ fn failures(hypothesis: &Hypothesis, count: usize) -> usize {
 /// Nearly every hypothesis fails on its first few samples, which is what makes the search quick.
 fn survives(hypothesis: &Hypothesis, count: usize) -> bool {
     let samples = hypothesis.evidence.first(count);
-    samples.iter().filter(|sample| !hypothesis.explains(sample)).nth(samples.len() / 12).is_none()
+    // A jump across a seam can excuse a gross miss, but too seldom to look into here.
+    let is_gross = |residual: f64| residual > 4.0 * GROSS;
+    let fails = |sample: &&Sample| {
+        Some(hypothesis.residual(sample))
+            .is_some_and(|miss| is_gross(miss) || !hypothesis.allows(sample, miss))
+    };
+    samples.iter().filter(fails).nth(samples.len() / 12).is_none()
 }
 
 fn with_other_axes<'a>(catalogue: &[Hypothesis<'a>]) -> Vec<Hypothesis<'a>> {
@@ -133,11 +138,17 @@ fn with_agreed_turn<'a>(catalogue: &[Hypothesis<'a>]) -> Vec<Hypothesis<'a>> {
         .filter_map(|swizzle| Convention { swizzle, ..Convention::fitted(turn) }.squared())
         .collect();
     let mut found: Vec<_> = each_under(catalogue, &square).filter(|it| survives(it, 24)).collect();
+    // A decoder's normals lie on its grid whatever the turn, which rules most out before any fitting.
     if found.is_empty() {
-        let is_cheap =
-            |it: &Hypothesis| it.filter.is_none() || it.convention.swizzle == DMat3::IDENTITY;
+        let possible = each_under(catalogue, &conventions)
+            .filter(|it| it.filter.is_none() && (it.is_gross() || it.has_the_grid()));
+        found.par_extend(possible.flat_map_iter(polished));
+    }
+    if found.is_empty() {
         found.par_extend(
-            each_under(catalogue, &conventions).filter(is_cheap).flat_map_iter(polished),
+            each_under(catalogue, &conventions[..1])
+                .filter(|it| it.filter.is_some())
+                .flat_map_iter(polished),
         );
     }
     found
@@ -187,7 +198,7 @@ fn polished(rough: Hypothesis) -> Vec<Hypothesis> {
     if fit::mean_miss(&rough, rough.evidence.first(24)) > 0.15 {
         return Vec::new();
     }
-    let better = fit::refined(&rough, 32, 4);
+    let better = fit::refined(&rough, 32, 6);
     if !survives(&better, 64) {
         return Vec::new();
     }
@@ -264,7 +275,8 @@ fn is_unbiased(hypothesis: &Hypothesis) -> bool {
     let mean = |of: &dyn Fn(usize) -> f64| {
         (0..samples.len()).map(|index| of(index).min(GROSS)).sum::<f64>() / samples.len() as f64
     };
-    let expected = mean(&|index| hypothesis.wobble(&samples[index], 0.6, 0.618 * index as f64));
+    let expected =
+        mean(&|index| hypothesis.wobbles(&samples[index], 0.6, [0.618 * index as f64]).sum());
     mean(&|index| hypothesis.residual(&samples[index]))
         <= (1.25 + 6.0 / (samples.len() as f64).sqrt()) * expected + hypothesis.blur()
 }

@@ -55,10 +55,17 @@ fn agrees_with_the_reference(trip: &mut RoundTrip, mode: &Mode) {
             "{mode} stores {n} as {codes}, not {expected}"
         );
 
-        let expected = codec.load(codes);
-        let is_same = decoded.distance(expected) < if is_rough { 1e-3 } else { 2e-5 }
-            || (expected == DVec3::ZERO && decoded.is_nan());
-        assert!(is_same, "{mode} decodes {codes} to {decoded}, not {expected}");
+        // A broken unfold jumps at the equator, and a code that lies on it may fall to either side.
+        let expected = [1.0, 1.0 + 1e-6, 1.0 - 1e-6].map(|nudge| codec.load(codes * nudge));
+        let is_same = |expected: &DVec3| {
+            decoded.distance(*expected) < if is_rough { 1e-3 } else { 2e-5 }
+                || (*expected == DVec3::ZERO && decoded.is_nan())
+        };
+        assert!(
+            expected.iter().any(is_same),
+            "{mode} decodes {codes} to {decoded}, not {}",
+            expected[0]
+        );
     }
     // The device's atan is good to about a tenth of a 16-bit step.
     let least = if is_rough && mode.format().bits[0] == 16 { 0.8 } else { 0.98 };

@@ -242,11 +242,13 @@ fn sign_zero_shows_on_the_axes_and_not_on_a_sphere() {
             let (mut renderer, settings) = built_in(gpu, scene);
             ErrorSummary::of(pairs(&mut renderer, &settings.with_only(mode(spec))))
         };
+        // The closed form, which the cube's corners attain.
+        let bound = (3.0 / (2f64.sqrt() * 127.5)).to_degrees();
         let broken = worst("axes", "oct:rg8:sign-zero");
         assert!(broken.max_deg > 179.0 && broken.worst == dvec3(0.0, 0.0, -1.0));
         assert!(
-            worst("axes", "oct:rg8").max_deg < 0.95
-                && worst("sphere", "oct:rg8:sign-zero").max_deg < 0.95
+            worst("axes", "oct:rg8").max_deg < bound
+                && worst("sphere", "oct:rg8:sign-zero").max_deg < bound
         );
     });
 }

@@ -9,10 +9,11 @@ use crate::{
     scene::{Mesh, Part, Vertex, tangents},
 };
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Default, PartialEq)]
 pub enum Smoothing {
     Flat,
     Group(u32),
+    #[default]
     UpToCrease,
 }
 

@@ -1,6 +1,7 @@
 //! Models as people really export them. `docs/models.md` says what is read, repaired and refused.
 
 mod draft;
+mod feed;
 mod gltf;
 mod gltf_materials;
 mod mtl;

@@ -2,16 +2,16 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, anyhow, bail, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use glam::{DMat4, DVec2, DVec3};
 
 use super::{
     Import, check_triangle_count,
     draft::{Draft, Face, Smoothing},
+    feed::Feed,
     mtl, names,
-    obj_tidy::{Notes, tidy},
+    obj_tidy::{Failure, Notes, tidy},
     polygon,
-    statements::{number, values},
 };
 use crate::{
     files, limits,
@@ -54,36 +54,36 @@ fn parse(import: &Import, text: &str) -> Result<(Vec<tobj::Model>, Notes)> {
             text.as_bytes().windows(2).filter(|pair| pair[0] == b'\n' && pair[1] == b'f').count();
         check_triangle_count(faces).with_context(|| file.to_string())?;
     }
-    let mut tidied = tidy(text, import.progress);
-    let options = tobj::LoadOptions { single_index: true, ..Default::default() };
-    let loaded =
-        tobj::load_obj_buf(&mut tidied, &options, |_| Err(tobj::LoadError::OpenFileFailed));
-    let (line, arguments) =
-        tidied.current.as_ref().map_or((0, ""), |current| (current.line, current.split().1));
-    use tobj::LoadError::{FaceNormalOutOfBounds, FaceTexCoordOutOfBounds, FaceVertexOutOfBounds};
-    match (loaded, tidied.index_past_the_end()) {
-        (
-            Ok(_) | Err(FaceVertexOutOfBounds | FaceTexCoordOutOfBounds | FaceNormalOutOfBounds),
-            Some((line, why)),
-        ) => {
-            bail!("{file}:{line}: {why}")
-        }
-        (Ok(_), _)
-            if tidied.notes.short_faces.last() == Some(&line) && !text.ends_with(['\n', '\r']) =>
-        {
-            bail!("{file}:{line}: the file ends in the middle of a face")
-        }
-        (Ok((groups, _)), _) => Ok((groups, tidied.notes)),
-        (Err(error), _) => {
-            let why = tidied.failure.unwrap_or_else(|| {
-                match values(arguments).find(|word| number(word).is_none()) {
-                    Some(word) => anyhow!("'{word}' is not a number"),
-                    None => anyhow!("{error} in '{arguments}'"),
-                }
-            });
-            Err(why.context(format!("{file}:{line}")))
-        }
+    let (sender, chunks) = std::sync::mpsc::sync_channel(8);
+    let (progress, mut tidied) = (import.progress, Ok(Notes::default()));
+    let loaded = std::thread::scope(|scope| {
+        let tidied = &mut tidied;
+        scope.spawn(move || *tidied = tidy(text, progress, |chunk| sender.send(chunk).is_ok()));
+        load(Feed::new(chunks))
+    });
+    // tobj finds a bad index only at the end, so of two failures the earlier is the cause.
+    match (tidied, loaded) {
+        (Ok(notes), Ok(groups)) => Ok((groups, notes)),
+        (Err((first, why)), Err((second, _))) if first <= second => bail!("{file}:{first}: {why}"),
+        (_, Err((line, why))) | (Err((line, why)), _) => bail!("{file}:{line}: {why}"),
     }
+}
+
+fn load(mut feed: Feed) -> Result<Vec<tobj::Model>, Failure> {
+    use tobj::LoadError::*;
+    let options = tobj::LoadOptions { single_index: true, ..Default::default() };
+    let error = match tobj::load_obj_buf(&mut feed, &options, |_| Err(OpenFileFailed)) {
+        Ok((groups, _)) => return Ok(groups),
+        Err(error @ (FaceVertexOutOfBounds | FaceTexCoordOutOfBounds | FaceNormalOutOfBounds)) => {
+            return Err((u32::MAX, error.to_string()));
+        }
+        Err(error) => error,
+    };
+    let (line, text) = feed.last_line();
+    Err(match text.split(' ').skip(1).find(|word| word.parse::<f64>().is_err()) {
+        Some(word) => (line, format!("'{word}' is not a number")),
+        None => (line, format!("{error} in '{text}'")),
+    })
 }
 
 /// One material for each name that the faces use, in that order.

@@ -1,7 +1,5 @@
-//! Our one pass over an OBJ. It hands tobj a plain file, a line at a time, and notes what tobj drops:
-//! line numbers, smoothing groups and which material each face has.
-
-use std::io::{self, BufRead, Read};
+//! Our one pass over an OBJ. It writes the plain file that tobj reads right, and notes what tobj
+//! drops: line numbers, smoothing groups and which material each face has.
 
 use anyhow::{Context, Result, bail, ensure};
 use foldhash::HashMap;
@@ -9,8 +7,10 @@ use foldhash::HashMap;
 use super::{
     Progress, check_triangle_count,
     draft::{Face, Smoothing},
+    feed::Chunk,
     statements::{self, Statement, values, with_point},
 };
+use crate::files;
 
 /// tobj misaligns its arrays unless every corner has all three indices, so these stand in for
 /// missing ones. They are the first of their kinds, and the file's own indices move up by one.
@@ -30,16 +30,13 @@ pub struct Notes {
     pub has_smoothing_groups: bool,
 }
 
-pub struct Tidy<'a, S> {
-    statements: S,
-    line_count: usize,
-    progress: &'a Progress,
-    /// The tidied text of the current statement, and how much of it tobj has taken.
+/// A line, and what is wrong there.
+pub type Failure = (u32, String);
+
+#[derive(Default)]
+struct Tidy {
     out: String,
-    taken: usize,
-    pub current: Option<Statement<'a>>,
-    pub failure: Option<anyhow::Error>,
-    pub notes: Notes,
+    notes: Notes,
     /// How many of each of [`KINDS`] there have been, and the highest index used, with its line.
     counts: [u64; 3],
     furthest: [(u64, u32); 3],
@@ -50,32 +47,51 @@ pub struct Tidy<'a, S> {
     smoothing: Smoothing,
 }
 
-pub fn tidy<'a>(
-    text: &'a str,
-    progress: &'a Progress,
-) -> Tidy<'a, impl Iterator<Item = Statement<'a>>> {
-    Tidy {
-        statements: statements::statements(text),
-        line_count: text.bytes().filter(|&byte| byte == b'\n').count().max(1),
-        progress,
-        out: STAND_INS.into(),
-        taken: 0,
-        current: None,
-        failure: None,
-        notes: Notes::default(),
-        counts: [0; 3],
-        furthest: [(0, 0); 3],
-        triangles: 0,
-        material_numbers: HashMap::default(),
-        material_name: String::new(),
-        material: None,
-        smoothing: Smoothing::UpToCrease,
+/// Passes the plain file to `send` piece by piece, for as long as that returns true.
+pub fn tidy(
+    text: &str,
+    progress: &Progress,
+    send: impl Fn(Chunk) -> bool,
+) -> Result<Notes, Failure> {
+    const CHUNK_BYTES: usize = 1 << 16;
+    let mut tidy = Tidy { out: STAND_INS.into(), ..Tidy::default() };
+    let mut lines = vec![0; STAND_INS.lines().count()];
+    let mut outcome = Ok(());
+    for statement in statements::statements(text) {
+        let start = tidy.out.len();
+        if let Err(why) = tidy.rewrite(&statement) {
+            tidy.out.truncate(start);
+            outcome = Err((statement.line, why.to_string()));
+            break;
+        }
+        lines.extend(tidy.out[start..].matches('\n').map(|_| statement.line));
+        if tidy.out.len() > CHUNK_BYTES {
+            progress.set(statement.offset as f32 / text.len() as f32);
+            let text = std::mem::replace(&mut tidy.out, String::with_capacity(2 * CHUNK_BYTES));
+            if !send(Chunk { text, lines: std::mem::take(&mut lines) }) {
+                return Ok(tidy.notes);
+            }
+        }
     }
+    progress.set(1.0);
+    send(Chunk { text: std::mem::take(&mut tidy.out), lines });
+    outcome?;
+    let is_cut = |line: &u32| {
+        !text.ends_with(['\n', '\r']) && files::numbered_lines(text).count() == *line as usize
+    };
+    let cut = tidy
+        .notes
+        .short_faces
+        .last()
+        .copied()
+        .filter(is_cut)
+        .map(|line| (line, "the file ends in the middle of a face".into()));
+    tidy.index_past_the_end().or(cut).map_or(Ok(tidy.notes), Err)
 }
 
-impl<S> Tidy<'_, S> {
+impl Tidy {
     /// An index past the end of the file's own lists, with its line. One may point ahead, but not that far.
-    pub fn index_past_the_end(&self) -> Option<(u32, String)> {
+    fn index_past_the_end(&self) -> Option<Failure> {
         (0..3).find(|&kind| self.furthest[kind].0 > self.counts[kind]).map(|kind| {
             let ((index, line), count) = (self.furthest[kind], self.counts[kind]);
             (line, format!("{} {index} is out of range: the file has {count}", KINDS[kind]))
@@ -135,12 +151,15 @@ impl<S> Tidy<'_, S> {
     }
 
     fn face(&mut self, arguments: &str, line: u32) -> Result<()> {
+        let start = self.out.len();
         self.out.push('f');
         let mut corners = 0_usize;
         for corner in values(arguments) {
-            let mut indices = corner.as_bytes().split(|&byte| byte == b'/');
+            let mut rest = corner;
             for (kind, separator) in [' ', '/', '/'].into_iter().enumerate() {
-                let written = str::from_utf8(indices.next().unwrap_or_default())?;
+                let end = rest.bytes().position(|byte| byte == b'/').unwrap_or(rest.len());
+                let written = &rest[..end];
+                rest = rest.get(end + 1..).unwrap_or_default();
                 let index = self.index(kind, written, line)?;
                 self.out.push(separator);
                 self.out.push_str(itoa::Buffer::new().format(index + u64::from(kind > 0)));
@@ -149,7 +168,7 @@ impl<S> Tidy<'_, S> {
         }
         if corners < 3 {
             self.notes.short_faces.push(line);
-            self.out.clear();
+            self.out.truncate(start);
             return Ok(());
         }
         self.out.push('\n');
@@ -202,33 +221,4 @@ impl<S> Tidy<'_, S> {
 fn is_non_finite(word: &str) -> bool {
     let start = word.trim_start_matches(['-', '+']).get(..3).unwrap_or_default();
     ["nan", "inf", "1.#"].iter().any(|spelling| start.eq_ignore_ascii_case(spelling))
-}
-
-impl<'a, S: Iterator<Item = Statement<'a>>> BufRead for Tidy<'a, S> {
-    fn fill_buf(&mut self) -> io::Result<&[u8]> {
-        while self.taken == self.out.len() {
-            self.out.clear();
-            self.taken = 0;
-            let Some(statement) = self.statements.next() else { break };
-            self.progress.set(statement.line as f32 / self.line_count as f32);
-            self.failure = self.rewrite(&statement).err();
-            self.current = Some(statement);
-            if self.failure.is_some() {
-                return Err(io::ErrorKind::InvalidData.into());
-            }
-        }
-        Ok(&self.out.as_bytes()[self.taken..])
-    }
-
-    fn consume(&mut self, amount: usize) {
-        self.taken += amount;
-    }
-}
-
-impl<'a, S: Iterator<Item = Statement<'a>>> Read for Tidy<'a, S> {
-    fn read(&mut self, into: &mut [u8]) -> io::Result<usize> {
-        let amount = self.fill_buf()?.read(into)?;
-        self.consume(amount);
-        Ok(amount)
-    }
 }

@@ -5,8 +5,9 @@ use std::borrow::Cow;
 use crate::files;
 
 pub struct Statement<'a> {
-    /// Where it starts.
+    /// Where it starts: its line, and its byte.
     pub line: u32,
+    pub offset: usize,
     text: Cow<'a, str>,
 }
 
@@ -18,6 +19,7 @@ pub fn statements(text: &str) -> impl Iterator<Item = Statement<'_>> {
         .map(move |(number, line)| (number, line.trim_matches(is_padding)));
     std::iter::from_fn(move || {
         let (line, first) = lines.find(|(_, line)| !line.is_empty() && !line.starts_with('#'))?;
+        let offset = first.as_ptr().addr() - text.as_ptr().addr();
         let mut text = Cow::Borrowed(first);
         let mut last = first;
         // A backslash that ends a comment is part of a Windows path.
@@ -27,7 +29,7 @@ pub fn statements(text: &str) -> impl Iterator<Item = Statement<'_>> {
             joined.pop();
             joined.extend([" ", last]);
         }
-        Some(Statement { line, text })
+        Some(Statement { line, offset, text })
     })
 }
 

@@ -1,5 +1,7 @@
 //! Finds triangles that face the wrong way.
 
+use rayon::slice::ParallelSliceMut;
+
 use super::draft::first_and_count;
 use crate::scene::{Mesh, mesh::area_vector};
 
@@ -27,7 +29,7 @@ pub fn suspects(
 fn clashing_edges(mesh: &Mesh, points: &[u32]) -> Vec<u64> {
     let mut all = Vec::with_capacity(3 * mesh.triangles.len());
     all.extend(mesh.triangles.iter().flat_map(|triangle| edges(triangle, points)));
-    all.sort_unstable();
+    all.par_sort_unstable();
     let shared = all.chunk_by(|a, b| a >> 1 == b >> 1);
     shared.filter(|uses| uses.len() == 2 && uses[0] == uses[1]).map(|uses| uses[0]).collect()
 }

@@ -1,0 +1,135 @@
+#!/usr/bin/env python3
+"""Remakes every picture in the docs with the product, and the tables between `<!-- NAME -->` marks.
+
+It needs ImageMagick. OCTALAB names a binary to use in place of a fresh release build.
+"""
+import json
+import os
+import re
+import shlex
+import subprocess
+import tempfile
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+IMAGES = ROOT / "docs/images"
+if "OCTALAB" not in os.environ:
+    subprocess.run(["cargo", "build", "--release"], cwd=ROOT, check=True)
+BINARY = os.environ.get("OCTALAB", ROOT / "target/release/octalab")
+WORK = tempfile.TemporaryDirectory()
+
+
+def run(*command):
+    return subprocess.run(command, cwd=WORK.name, check=True, stdout=subprocess.PIPE, text=True).stdout
+
+
+def octalab(arguments):
+    return run(BINARY, *shlex.split(arguments))
+
+
+def keep(name, *steps):
+    """Nothing is ever dithered, which would hide the bands."""
+    run("convert", *steps, "+repage", "-strip", "-define", "png:compression-level=9", IMAGES / f"{name}.png")
+
+
+def picture(name, arguments, *steps):
+    octalab(f"render {arguments} --out a.png")
+    keep(name, "a.png", *steps)
+
+
+def fill(page, mark, text):
+    path = ROOT / "docs" / page
+    pattern = re.compile(f"(<!-- {mark} -->\n).*?(<!-- end -->)", re.S)
+    path.write_text(pattern.sub(lambda found: found[1] + text.strip() + "\n" + found[2], path.read_text()))
+
+
+def table(header, rows):
+    return "\n".join("| " + " | ".join(map(str, row)) + " |" for row in [header, ["---"] * len(header), *rows])
+
+
+PALETTE = ["+dither", "-colors", "255"]
+IMAGES.mkdir(exist_ok=True)
+catalogue = json.loads(octalab("list --json"))
+picture("banding", "--compare oct:rg16 --size 1100x480")
+
+# The fold, there and back, with a rest at each stage.
+frames = []
+for step in range(25):
+    turn = max(0.0, step / 12 - 1)
+    eye = f"{3.3 * (1 - turn ** 2):.3f},{-1.5 * (1 - turn):.3f},{-1.2 + 4.8 * turn:.3f}"
+    octalab(f"render --scene fold --morph {step / 12} --eye {eye} --fov 38 --light 0.6,-0.2,{turn - 0.2} --size 300x260 --out f{step}.png")
+    frames.append(["-delay", "90" if step % 12 == 0 else "8", f"f{step}.png"])
+run("convert", *sum(frames + frames[-2:0:-1], []), "+dither", "-colors", "64", "-layers", "optimize", IMAGES / "fold.gif")
+
+gallery = []
+for fault in catalogue["faults"][1:]:
+    name, scene = fault["name"], fault["scene"]
+    framing = {
+        "armor": "--size 440x240 --eye 3.1,0,-0.65 --target 0,0,-0.65",
+        "banding": "--size 300x240 --view error --error-max 2",
+    }.get(scene, "--size 300x240")
+    for side, flags in (("right", ""), ("wrong", f"--fault {name}")):
+        octalab(f"render --scene {scene} {framing} {flags} --out {side}.png")
+    keep(f"fault-{name}", "right.png", "wrong.png", "+append", *PALETTE)
+    gallery.append(f"""### {name}
+
+{fault["mistake"]} {fault["symptom"]} {fault["fix"]}
+
+![Right on the left, and {name} on the right](images/fault-{name}.png)
+
+```diff
+- {fault["wrong"]}
++ {fault["right"]}
+```
+
+**In RenderDoc.** {fault["in_renderdoc"]}
+
+**To see it:** `octalab --scene {scene} --fault {name}`. {fault["look"]}
+""")
+fill("faults.md", "gallery", "\n".join(gallery))
+
+device = catalogue["devices"][0]["name"]
+fill("choosing-a-format.md", "all", f"On {device}:\n\n" + octalab("measure --all --markdown --plot bits.png"))
+keep("error-against-bits", "bits.png", *PALETTE)
+for encoding in ("oct", "oct-warped"):
+    octalab(f"measure --encoding {encoding} --format rg8-snorm --plot sphere.png")
+    keep(f"sphere-{encoding}", "sphere.png", "+dither", "-colors", "48")
+
+HIGHLIGHT = "--scene sphere --eye 2.4,2.4,2.4 --fov 28 --light 1,1,1 --size 1000x1000"
+COMMON = ["oct rg8", "oct-warped rg8-snorm", "xyz rgba8", "oct rgb10a2", "xyz rgb10a2", "oct-unity rgba8", "oct-packed rgba8", "oct rg16f", "xyz rgba16f", "oct rg16"]
+
+
+def light_error(mode, flags):
+    encoding, target = mode.split()
+    report = json.loads(octalab(f"render {HIGHLIGHT} --encoding {encoding} --format {target} {flags} --out a.png --json"))
+    return f"{report['light_error']['max_levels']:.1f}"
+
+
+fill("choosing-a-format.md", "highlights", table(
+    ["encoding", "format", "half-Lambert", *(f"GGX {r}" for r in (0.1, 0.3, 0.5))],
+    [[*mode.split(), light_error(mode, "--light 1,-1,0"), *(light_error(mode, f"--shading ggx --roughness {r} --metallic 1") for r in (0.1, 0.3, 0.5))] for mode in COMMON],
+))
+
+GLOSS = "--shading ggx --roughness 0.25 --metallic 1 --stretch 1 --eye -7,2.6,0 --target -4.2,0,0 --light 0.68,0.73,0.05 --fov 30 --size 400x240"
+presets = []
+for preset in catalogue["presets"]:
+    picture(f"preset-{preset['name']}", f"--preset {preset['name']} {GLOSS}", *PALETTE)
+    text = f"{preset['summary']} Read from: {preset['read_from']} {preset['differs']}"
+    presets.append([f"`{preset['name']}`", f"![{preset['name']}](images/preset-{preset['name']}.png)", text])
+fill("choosing-a-format.md", "presets", f"`octalab --preset NAME {GLOSS}`\n\n" + table(["preset", "a glossy highlight", "what it is"], presets))
+
+fill("encodings.md", "sources", table(
+    ["encoding", "in short", "formats", "source"],
+    [[f"`{it['name']}`", it["summary"], "all" if len(it["formats"]) == len(catalogue["formats"]) else ", ".join(it["formats"]), it["source"]] for it in catalogue["encodings"]],
+))
+
+storages = []
+for storage in catalogue["map_storages"]:
+    error = json.loads(octalab(f"render --scene armor --format rg16 --map-storage {storage['name']} --out a.png --json"))["error"]
+    storages.append([f"`{storage['name']}`", storage["summary"], *(f"{error[key]:.3f}" for key in ("mean_deg", "p99_deg", "max_deg"))])
+fill("models.md", "storage", f"On {device}, in degrees:\n\n" + table(["`--map-storage`", "holds", "mean", "p99", "max"], storages))
+picture("armor", "--scene armor --eye 3.1,0,-0.65 --target 0,0,-0.65 --size 760x400", *PALETTE)
+
+octalab("render --scene sphere --eye -3,1,-1 --size 640x360 --fault unfold-in-place --out a.png --dump d")
+fill("your-engine.md", "report", "```\n" + octalab("diagnose d/decoded.npy --reference d/reference.npy --out errors.png") + "```")
+keep("diagnose", "errors.png", "+dither", "-colors", "64")
