@@ -69,7 +69,9 @@ fn render_dumps_what_it_reports() {
     let dump = |format: &str| {
         sandbox.text(&format!("render --size 8x4 --format {format} --out a.png --dump {format}"))
     };
-    for format in ["rg8-snorm", "rg16-snorm", "rgb10a2", "rgba16f"] { dump(format); }
+    for format in ["rg8-snorm", "rg16-snorm", "rgb10a2", "rgba16f"] {
+        dump(format);
+    }
     assert_eq!(sandbox.array::<i8>("rg8-snorm/stored.npy").0, [4, 8, 2]);
     assert_eq!(sandbox.array::<i16>("rg16-snorm/stored.npy").0, [4, 8, 2]);
     assert_eq!(sandbox.array::<u16>("rgb10a2/stored.npy").0, [4, 8, 4]);
