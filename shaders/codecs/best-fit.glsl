@@ -9,7 +9,9 @@ vec4 encode_normal(vec3 n) {
     for (float code = CODES_PER_UNIT; code > 0.0; code -= 1.0) {
         vec3 e = roundEven(on_cube * code + CODES_PER_UNIT) - CODES_PER_UNIT;
         float gap = miss(n, e);
-        if (gap < least) {
+        // A shorter code in the very same direction is no better, whatever the last digit says.
+        bool is_same = code < CODES_PER_UNIT && length(cross(e, best)) == 0.0;
+        if (gap < least && !is_same) {
             least = gap;
             best = e;
         }

@@ -49,7 +49,8 @@ pub fn nearest<T: Copy + Default>(
         // The squared tangent of the angle, which keeps its digits and needs no square root.
         let along = direction.dot(n).max(f64::EPSILON);
         let miss = direction.cross(n).length_squared() / (along * along);
-        if miss < least {
+        // Of equals the first stays, whatever the last digits say.
+        if miss < least * (1.0 - 1e-9) {
             (best, least) = (candidate, miss);
         }
     }

@@ -107,7 +107,7 @@ impl RenderDoc {
         let found =
             call!(self, GetCapture(index, path.as_mut_ptr().cast(), &mut length, null_mut()));
         let path = CStr::from_bytes_until_nul(&path).ok()?.to_str().ok()?;
-        (found == 1).then(|| path.into())
+        std::path::absolute(path).ok().filter(|_| found == 1)
     }
 }
 

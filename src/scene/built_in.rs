@@ -144,7 +144,7 @@ fn axes() -> Result<Scene> {
         ("corner", Vec3::splat(0.8)),
     ];
     let materials = colors.map(|(name, color)| Material::plain(name, color)).to_vec();
-    let staging = Staging::new(dvec3(-3.4, 1.7, -1.9), DVec3::ZERO, dvec3(-0.4, 0.55, -0.75));
+    let staging = Staging::new(dvec3(-4.3, 1.7, -1.9), DVec3::ZERO, dvec3(-0.4, 0.55, -0.75));
     Ok(Scene::of_one(mesh, materials, staging))
 }
 

@@ -103,7 +103,7 @@ fn pixels_are_taken_as_a_debugger_shows_them() {
             "oct rg8 no-unfold"
         );
     }
-    let y_up = sandbox.json("diagnose --format rg8-snorm --stored -127,0 --decoded -1,0,0 --stored 93,-110 --decoded 0.1995,-0.8950,-0.3990");
+    let y_up = sandbox.json("diagnose --format rg8-snorm --stored -127,0 --decoded -1,0,0 --stored 93,-110 --decoded 0.2001,-0.8944,-0.4001");
     assert!(
         verdict(&y_up) == "oct rg8-snorm none"
             && y_up["candidates"][0]["convention"].as_str().unwrap().contains("about Y"),
@@ -154,7 +154,7 @@ fn codecs_are_judged_by_what_they_do() {
             "encoder is at fault",
         ),
         (
-            SCALAR_STYLE.replace("vec3(a, b, h) /", "vec3(a, b, sqrt(h) * sqrt(h)) /"),
+            SCALAR_STYLE.replace("vec3(a, b, h) /", "vec3(a, b, sqrt(h)) /"),
             "no match",
             "returns NaN",
         ),

@@ -27,7 +27,7 @@ fn a_capture_holds_the_dumps_bytes_under_the_formats_name() {
         );
         assert!(
             found["unnamed"][0].is_null()
-                && found["passes"][0] == "geometry"
+                && found["passes"].to_string().contains(r#""geometry","lighting""#)
                 && found["visualiser"] == "built",
             "{found}"
         );

@@ -121,6 +121,8 @@ fn r_captures_whether_renderdoc_was_loaded_or_launched_it() {
         launcher.args([
             "capture",
             "-w",
+            "-d",
+            ".",
             "-c",
             "frame",
             env!("CARGO_BIN_EXE_octalab"),

@@ -6,6 +6,7 @@ use glam::{DVec3, DVec4};
 use super::{
     Diagnosis,
     evidence::{Evidence, Truth},
+    hypothesis::GROSS,
     picture::{Container, Picture},
     pixels::{self, Pixel},
     reading::Reading,
@@ -60,7 +61,7 @@ pub fn of_codec(trip: &mut RoundTrip, mode: &Mode) -> Result<Diagnosis> {
     // No stray pixel can be here, so one gross miss, as on an axis, is a mistake.
     for ranking in [&mut whole, &mut encoder] {
         ranking.is_match &=
-            ranking.unexplained.iter().all(|sample| ranking.order[0].residual(sample) < 0.05);
+            ranking.unexplained.iter().all(|sample| ranking.order[0].residual(sample) < GROSS);
     }
 
     let pairs: Vec<_> = stored

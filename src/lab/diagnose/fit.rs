@@ -69,9 +69,9 @@ pub fn by_trial<'a>(hypothesis: &Hypothesis<'a>, turns_back: bool) -> Option<Hyp
     let hopeful = guesses
         .iter()
         .filter(|(miss, _)| *miss < 0.6)
-        .map(|(_, guess)| scored(refined(guess, 24, 4), 48));
+        .map(|(_, guess)| scored(refined(guess, 24), 48));
     let (_, best) = hopeful.min_by(|a, b| a.0.total_cmp(&b.0)).filter(|(miss, _)| *miss < 0.25)?;
-    Some(refined(&best, 48, 6))
+    Some(refined(&best, 48))
 }
 
 pub fn mean_miss(hypothesis: &Hypothesis, samples: &[Sample]) -> f64 {
@@ -83,9 +83,8 @@ pub fn mean_miss(hypothesis: &Hypothesis, samples: &[Sample]) -> f64 {
 }
 
 /// Gauss-Newton on the turn, over the first `count` samples, with outliers weighted down.
-pub fn refined<'a>(start: &Hypothesis<'a>, count: usize, rounds: usize) -> Hypothesis<'a> {
-    /// In radians. Several codes wide, so that a difference sees the slope and not the stairs.
-    const PROBE: f64 = 0.04;
+pub fn refined<'a>(start: &Hypothesis<'a>, count: usize) -> Hypothesis<'a> {
+    const MOST_ROUNDS: usize = 16;
     /// A steeper slope is a jump across a seam.
     const STEEPEST: f64 = 12.0;
     let turned = |it: &Hypothesis<'a>, by: DVec3| {
@@ -96,20 +95,22 @@ pub fn refined<'a>(start: &Hypothesis<'a>, count: usize, rounds: usize) -> Hypot
     };
     let samples = start.evidence.first(count);
     let mut best = start.clone();
-    best.fitted_to = samples.len();
-    for _ in 0..rounds {
-        let probes =
-            DVec3::AXES.map(|axis| [turned(&best, PROBE * axis), turned(&best, -PROBE * axis)]);
+    best.fitted_to = Some(samples.len());
+    for _ in 0..MOST_ROUNDS {
         let misses: Vec<_> =
             samples.iter().map(|sample| best.seen(sample) - best.predicted(sample)).collect();
         let usual = (misses.iter().map(|miss| miss.length().min(1.0)).sum::<f64>()
             / misses.len() as f64)
             .max(best.step());
+        // Several codes wide, so that a difference sees the slope and not the stairs.
+        let probe = (4.0 * usual).min(0.04);
+        let probes =
+            DVec3::AXES.map(|axis| [turned(&best, probe * axis), turned(&best, -probe * axis)]);
         // A little damping holds still whatever the samples leave free.
         let (mut curvature, mut pull) = (DMat3::IDENTITY * 1e-3, DVec3::ZERO);
         for (sample, miss) in samples.iter().zip(misses) {
             let [x, y, z] = probes.each_ref().map(|[more, less]| {
-                (more.predicted(sample) - less.predicted(sample)) / (2.0 * PROBE)
+                (more.predicted(sample) - less.predicted(sample)) / (2.0 * probe)
             });
             if miss.is_finite() && [x, y, z].iter().all(|slope| slope.length() < STEEPEST) {
                 let (slopes, weight) = (
@@ -120,7 +121,11 @@ pub fn refined<'a>(start: &Hypothesis<'a>, count: usize, rounds: usize) -> Hypot
                 pull += slopes.transpose() * miss * weight;
             }
         }
-        best = turned(&best, (curvature.inverse() * pull).clamp_length_max(0.5));
+        let step = (curvature.inverse() * pull).clamp_length_max(0.5);
+        best = turned(&best, step);
+        if step.length() < 0.3 * usual / (samples.len() as f64).sqrt() {
+            break;
+        }
     }
     best
 }

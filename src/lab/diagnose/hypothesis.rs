@@ -14,6 +14,8 @@ use crate::{
     registry::Choice,
 };
 
+/// No rounding is this far off: about three degrees.
+pub const GROSS: f64 = 0.05;
 /// What a shader's f32 arithmetic can add to a unit vector.
 const ARITHMETIC: f64 = 3e-6;
 /// Direct3D lets a conversion be 0.6 of a step off, which is 0.1 more than rounding, and a step
@@ -29,8 +31,8 @@ pub struct Hypothesis<'a> {
     pub truncates: bool,
     /// For `bilinear`: the diagonal neighbour that the sampler leans towards.
     pub filter: Option<IVec2>,
-    /// How many samples a fitted rotation rests on.
-    pub fitted_to: usize,
+    /// How many samples the turn was fitted to. `None` if it is exact.
+    pub fitted_to: Option<usize>,
     codec: Reference,
     /// With no fault. It turns stored codes into directions, in which equivalent codes are equal.
     right: Reference,
@@ -69,7 +71,7 @@ impl<'a> Hypothesis<'a> {
                         convention,
                         truncates: false,
                         filter,
-                        fitted_to: usize::MAX,
+                        fitted_to: None,
                         codec,
                         right,
                     };
@@ -91,6 +93,7 @@ impl<'a> Hypothesis<'a> {
                 rows_from_bottom: self.evidence.rows_from_bottom,
                 ..convention
             },
+            fitted_to: self.fitted_to.filter(|_| convention.origin == Origin::Fitted),
             ..self.clone()
         }
     }
@@ -128,19 +131,16 @@ impl<'a> Hypothesis<'a> {
         if squared != n && self.filter.is_none() {
             least = least.min(miss(self.codec.store(squared.normalize())));
         }
-        // Some samplers round what they have filtered to a code again.
-        if self.filter.is_some() {
+        // Some samplers round to a code after each axis, which can add up to a whole one.
+        if self.filter.is_some() && least > self.blur() {
             let format = self.mode.format();
-            let rounded = |corner: usize| {
-                let to = |channel: usize| {
-                    format.store(
-                        format.load(codes),
-                        if corner >> channel & 1 == 0 { f64::floor } else { f64::ceil },
-                    )[channel]
-                };
-                DVec4::from([0, 1, 2, 3].map(to))
+            let ways = [|code: f64| code.ceil() - 1.0, f64::round, |code: f64| code.floor() + 1.0];
+            let rounded = ways.map(|round| format.store(format.load(codes), round));
+            let mixed = |mix: usize| {
+                DVec4::from([0, 1, 2, 3].map(|at| rounded[mix / 3_usize.pow(at as u32) % 3][at]))
             };
-            least = (0..1 << self.mode.channels()).map(rounded).map(miss).fold(least, f64::min);
+            let mixes = 0..3_usize.pow(self.mode.channels() as u32);
+            least = mixes.map(mixed).map(miss).fold(least, f64::min);
         }
         least
     }
@@ -152,35 +152,43 @@ impl<'a> Hypothesis<'a> {
 
     /// The same, given the sample's residual.
     pub fn allows(&self, sample: &Sample, residual: f64) -> bool {
-        let (beyond_blur, ring) =
-            (residual - self.blur(), (0..8).map(|eighth| f64::from(eighth) / 8.0));
-        beyond_blur <= 0.0 || self.wobbles(sample, 1.1, ring).any(|wobble| wobble >= beyond_blur)
+        let blur = self.blur();
+        if residual <= blur {
+            return true;
+        }
+        let (here, seen) = (self.predicted(sample), self.seen(sample));
+        let ring = (0..8).map(|eighth| f64::from(eighth) / 8.0);
+        self.nudged(sample, 1.1, ring).any(|there| match there.distance(here) {
+            // A jump, as across a seam, excuses only what lies at one of its ends.
+            GROSS.. => residual.min(there.distance(seen)) <= GROSS + blur,
+            wobble => residual <= wobble + blur,
+        })
     }
 
-    /// How far the prediction moves when the true normal does, by `reach` times its doubt, in each of some directions.
-    pub fn wobbles(
+    /// What it predicts when the true normal moves by `reach` times its doubt, in each of some directions.
+    pub fn nudged(
         &self,
         sample: &Sample,
         reach: f64,
         turns: impl IntoIterator<Item = f64>,
-    ) -> impl Iterator<Item = f64> {
+    ) -> impl Iterator<Item = DVec3> {
         let n = self.convention.inwards(sample.truth);
-        let nudged =
-            move |nudge| self.output(self.sampled(sample, n, nudge).unwrap_or(DVec4::ZERO));
-        let (here, (across, up)) = (nudged(DVec3::ZERO), n.any_orthonormal_pair());
+        let (across, up) = n.any_orthonormal_pair();
         let radius = reach * (self.uncertainty() + ROUNDING_IN_STEPS * self.step());
-        turns
-            .into_iter()
-            .map(|turns| (TAU * turns).sin_cos())
-            .map(move |(sin, cos)| nudged(radius * (across * cos + up * sin)).distance(here))
+        turns.into_iter().map(move |turns| {
+            let (sin, cos) = (TAU * turns).sin_cos();
+            let nudge = radius * (across * cos + up * sin);
+            self.output(self.sampled(sample, n, nudge).unwrap_or(DVec4::ZERO))
+        })
     }
 
-    /// How far the buffer's own value may be from what its shader had.
+    /// How far the buffer's own value may be from what the decoder is predicted to return.
     pub fn blur(&self) -> f64 {
         // Sines and square roots are far less exact on a device than the rest.
         let is_rough = !self.evidence.is_stored()
             && self.mode.encoding().is_some_and(|encoding| !encoding.normalizes());
-        self.evidence.blur + if is_rough { 30.0 * ARITHMETIC } else { ARITHMETIC }
+        let of_turning_back = if self.convention.turns_back { self.doubt_of_turn() } else { 0.0 };
+        self.evidence.blur + of_turning_back + if is_rough { 30.0 * ARITHMETIC } else { ARITHMETIC }
     }
 
     /// The gap between codes, as a signed value.
@@ -237,13 +245,12 @@ impl<'a> Hypothesis<'a> {
 
     /// How far the encoder's input may be from where the reference and the convention put it.
     fn uncertainty(&self) -> f64 {
+        self.evidence.truth.blur + self.doubt_of_turn() + ARITHMETIC
+    }
+
+    fn doubt_of_turn(&self) -> f64 {
         let noise = self.step() + self.evidence.truth.blur + self.evidence.blur;
-        let of_fit = if self.convention.origin == Origin::Fitted {
-            2.0 * noise / (self.fitted_to as f64).sqrt()
-        } else {
-            0.0
-        };
-        self.evidence.truth.blur + of_fit + ARITHMETIC
+        self.fitted_to.map_or(0.0, |samples| 2.0 * noise / (samples as f64).sqrt())
     }
 
     /// The codes that the decoder is given.

@@ -4,7 +4,7 @@
 //! of them that are neighbours on it are exactly as far apart as few pairs of codes are.
 
 use foldhash::HashSet;
-use glam::DVec3;
+use glam::{DMat3, DVec3};
 
 use super::{convention::Convention, fit, hypothesis::Hypothesis};
 use crate::codec::{Fault, Kind, Reference};
@@ -47,7 +47,14 @@ pub fn conventions(hypothesis: &Hypothesis, neighbours: [DVec3; 2]) -> Vec<Conve
         .iter()
         .map(|sample| sample.seen.truncate().normalize_or_zero())
         .collect();
-    let is_on_grid = |n: DVec3| codec.load(codec.store(n)).distance(n) < 4e-4;
+    let snapped = |n: DVec3| codec.load(codec.store(n));
+    let is_on_grid = |n: DVec3| snapped(n).distance(n) < 4e-4;
+    // Two normals that lie far apart fix a turn far better than the neighbours do.
+    let wide = others.iter().map(|&other| [others[0], other]);
+    let wide = wide.min_by(|[a, b], [c, d]| a.dot(*b).abs().total_cmp(&c.dot(*d).abs()));
+    let exact = |turn: DMat3| {
+        fit::carrying(wide?, wide?.map(|n| snapped(turn * n)), turn.determinant() < 0.0)
+    };
 
     let mut found = Vec::new();
     for (index, &point) in points.iter().enumerate() {
@@ -58,7 +65,7 @@ pub fn conventions(hypothesis: &Hypothesis, neighbours: [DVec3; 2]) -> Vec<Conve
                 [false, true].map(|mirrored| fit::carrying(neighbours, to, mirrored))
             });
             let fitting =
-                turns.flatten().filter(|turn| others.iter().all(|n| is_on_grid(turn * n)));
+                turns.flatten().filter(|turn| others.iter().all(|n| is_on_grid(turn * n))).filter_map(exact);
             found.extend(
                 fitting.map(|turn| Convention { turns_back: true, ..Convention::fitted(turn) }),
             );

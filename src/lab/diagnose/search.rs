@@ -6,7 +6,7 @@ use super::{
     convention::{Convention, axis_changes, reorderings},
     evidence::{Evidence, Sample},
     fit,
-    hypothesis::Hypothesis,
+    hypothesis::{GROSS, Hypothesis},
     lattice,
 };
 use crate::codec::{Encoding, Fault, Format, Kind, Mode};
@@ -14,8 +14,6 @@ use crate::codec::{Encoding, Fault, Format, Kind, Mode};
 /// A match explains this share of the pixels, and is grossly wrong on no more than that.
 const EXPLAINED: f64 = 0.99;
 const GROSSLY_WRONG: f64 = 0.0005;
-/// About three degrees.
-const GROSS: f64 = 0.05;
 
 /// What the user or a dump's contract has said.
 #[derive(Clone, Copy, Default)]
@@ -198,11 +196,11 @@ fn polished(rough: Hypothesis) -> Vec<Hypothesis> {
     if fit::mean_miss(&rough, rough.evidence.first(24)) > 0.15 {
         return Vec::new();
     }
-    let better = fit::refined(&rough, 32, 6);
+    let better = fit::refined(&rough, 32);
     if !survives(&better, 64) {
         return Vec::new();
     }
-    let best = fit::refined(&better, 800, 4);
+    let best = fit::refined(&better, 800);
     best.convention
         .squared()
         .map(|convention| best.under(convention))
@@ -275,8 +273,11 @@ fn is_unbiased(hypothesis: &Hypothesis) -> bool {
     let mean = |of: &dyn Fn(usize) -> f64| {
         (0..samples.len()).map(|index| of(index).min(GROSS)).sum::<f64>() / samples.len() as f64
     };
-    let expected =
-        mean(&|index| hypothesis.wobbles(&samples[index], 0.6, [0.618 * index as f64]).sum());
+    let expected = mean(&|index| {
+        let (sample, turns) = (&samples[index], [0.618 * index as f64]);
+        let here = hypothesis.predicted(sample);
+        hypothesis.nudged(sample, 0.6, turns).map(|there| there.distance(here)).sum()
+    });
     mean(&|index| hypothesis.residual(&samples[index]))
         <= (1.25 + 6.0 / (samples.len() as f64).sqrt()) * expected + hypothesis.blur()
 }

@@ -253,7 +253,7 @@ fn noise_and_mistakes_outside_the_catalogue_match_nothing() {
         ("-x+y-z", &|n| if n.z < 0.0 && n.x < 0.0 { right(n).with_x(-n.x) } else { right(n) }),
         ("constant bias", &|n| (right(n) + dvec3(0.05, 0.0, 0.0)).normalize()),
         ("lengths are not 1", &|n| 0.8 * right(n)),
-        ("No octant", &|n| oct.load(oct.store(n) * 255.0 / 256.0)),
+        ("constant bias", &|n| oct.load(oct.store(n) * 255.0 / 256.0)),
         ("octants", &|n| if n == DVec3::X { DVec3::Y } else { right(n) }),
         ("NaN", &|n| if n.z < -0.9 { DVec3::NAN } else { right(n) }),
     ];
