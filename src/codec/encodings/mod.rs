@@ -98,6 +98,11 @@ impl Encoding {
         self.steps.contains(&Step::Fold)
     }
 
+    /// Whether it stores coordinates, and not an index or parts of numbers.
+    pub fn remaps(&self) -> bool {
+        self.steps.contains(&Step::Remap)
+    }
+
     /// Whether its decoder ends by normalising. The others take sines or square roots.
     pub fn normalizes(&self) -> bool {
         self.steps.contains(&Step::Normalize)

@@ -4,7 +4,7 @@ use anyhow::{Result, ensure};
 use foldhash::HashSet;
 use glam::{DVec3, DVec4, IVec2};
 
-use super::{picture::Picture, reading::Reading};
+use super::{convention::Convention, picture::Picture, reading::Reading};
 use crate::lab::npy::Element;
 
 /// How many pixels the best hypothesis is checked on, and how many different ones all are ranked on.
@@ -161,6 +161,14 @@ impl<'a> Evidence<'a> {
 
     pub fn is_stored(&self) -> bool {
         matches!(self.reading, Reading::Stored { .. })
+    }
+
+    /// Whether most decoded normals point about where a perfect codec's would. Codes may stand for anything.
+    pub fn may_be_faithful(&self, convention: &Convention) -> bool {
+        let is_near = |sample: &&Sample| {
+            sample.seen.truncate().normalize_or_zero().distance(convention.ideal(sample.truth)) < 0.2
+        };
+        self.is_stored() || 4 * self.first(64).iter().filter(is_near).count() >= 3 * self.first(64).len()
     }
 
     /// With only a few different normals, or nearly equal ones, some rotation would fit anything.

@@ -10,7 +10,7 @@ use super::{
     reading::Reading,
 };
 use crate::{
-    codec::{Codec, Domain, Fault, Format, Injection, Kind, Mode, Reference, directions},
+    codec::{Codec, Domain, Encoding, Fault, Format, Injection, Kind, Mode, Reference, directions},
     registry::Choice,
 };
 
@@ -33,6 +33,8 @@ pub struct Hypothesis<'a> {
     pub filter: Option<IVec2>,
     /// How many samples the turn was fitted to. `None` if it is exact.
     pub fitted_to: Option<usize>,
+    /// Whether every normal comes back near to where it was.
+    pub is_faithful: bool,
     codec: Reference,
     /// With no fault. It turns stored codes into directions, in which equivalent codes are equal.
     right: Reference,
@@ -47,6 +49,7 @@ impl<'a> Hypothesis<'a> {
         let convention =
             Convention { rows_from_bottom: evidence.rows_from_bottom, ..Convention::PLAIN };
         let has_surfaces = evidence.truth.has_surfaces();
+        let trials = directions::uniform(16, Domain::Sphere);
         let mut all = Vec::new();
         for clean in Mode::all().filter(|mode| suits(mode, evidence, known_format)) {
             let Ok(right) = Reference::of(&clean) else { continue };
@@ -63,8 +66,13 @@ impl<'a> Hypothesis<'a> {
                     Injection::Filter => Vec::new(),
                     _ => vec![None],
                 };
+                let codec = Reference::of(&mode).unwrap_or(right);
+                let comes_back =
+                    |&n: &DVec3| codec.load(codec.store(n)).normalize_or_zero().distance(n) < 0.1;
+                let all_come_back = trials.iter().all(comes_back);
+                // Filtering an index gives an unrelated one.
+                let is_smooth = mode.encoding().is_some_and(Encoding::remaps);
                 for filter in filters {
-                    let codec = Reference::of(&mode).unwrap_or(right);
                     let rounding = Self {
                         evidence,
                         mode: mode.clone(),
@@ -72,6 +80,7 @@ impl<'a> Hypothesis<'a> {
                         truncates: false,
                         filter,
                         fitted_to: None,
+                        is_faithful: all_come_back && (filter.is_none() || is_smooth),
                         codec,
                         right,
                     };
@@ -200,18 +209,6 @@ impl<'a> Hypothesis<'a> {
             _ if self.mode.format().kind == Kind::Float => 2f64.powi(-11),
             _ => 1.0 / self.mode.format().codes_per_unit(),
         }
-    }
-
-    /// Whether its fault throws some normals far off, and not only by a code or in length.
-    pub fn is_gross(&self) -> bool {
-        let is_far_off = |n: DVec3| {
-            self.codec
-                .load(self.codec.store(n))
-                .normalize_or_zero()
-                .distance(self.right.load(self.right.store(n)))
-                > 0.1
-        };
-        directions::uniform(16, Domain::Sphere).into_iter().any(is_far_off)
     }
 
     /// Whether the first decoded normals point where codes do. With their turn unknown, that much can be asked.

@@ -1,5 +1,6 @@
 //! Tries hypotheses from the cheapest to find to the dearest, and ranks those that hold.
 
+use glam::DMat3;
 use rayon::prelude::*;
 
 use super::{
@@ -41,7 +42,7 @@ pub fn rank<'a>(evidence: &'a [Evidence<'a>], known: &Known) -> Option<Ranking<'
         evidence.iter().map(|evidence| Hypothesis::catalogue(evidence, known.format)).collect();
     let mut plain = catalogues.concat();
     let mut stages: &[Stage] =
-        &[with_other_axes, with_agreed_turn, with_turn_of_grid, with_turn_by_trial];
+        &[with_other_axes, with_turn_of_grid, with_agreed_turn, with_turn_by_trial];
     if let Some(convention) = known.convention {
         plain.iter_mut().for_each(|hypothesis| *hypothesis = hypothesis.under(convention));
         stages = &[];
@@ -49,28 +50,37 @@ pub fn rank<'a>(evidence: &'a [Evidence<'a>], known: &Known) -> Option<Ranking<'
     let mut standing: Vec<_> =
         plain.par_iter().filter(|hypothesis| survives(hypothesis, 24)).cloned().collect();
     for stage in stages {
+        let t0 = std::time::Instant::now(); //T
         standing.extend(
             catalogues
                 .iter()
                 .filter(|catalogue| !catalogue.is_empty())
                 .flat_map(|catalogue| stage(catalogue)),
         );
+        eprint!("stage {:?} n={} ", t0.elapsed(), standing.len()); //T
         standing = shortlist(standing);
+        eprint!("short {:?} n={} ", t0.elapsed(), standing.len()); //T
         if let Some(ranking) = judge(&standing, known).filter(|ranking| ranking.is_match) {
+            eprintln!("MATCH {} {:?}", ranking.order[0].mode, t0.elapsed()); //T
             return Some(ranking);
         }
+        eprintln!("judge {:?}", t0.elapsed()); //T
     }
     judge(&standing, known).filter(|ranking| ranking.is_match).or_else(|| {
         // Nothing holds, so the nearest misses are all that there is to say.
-        let mut misses: Vec<_> = standing
-            .into_par_iter()
-            .chain(plain)
-            .map(|it| (failures(&it, 200), fit::mean_miss(&it, it.evidence.first(200)), it))
+        let t0 = std::time::Instant::now(); //T
+        let unfiltered = standing.into_par_iter().chain(plain).filter(|it| it.filter.is_none());
+        let mut misses: Vec<_> = unfiltered
+            .map(|it| {
+                let samples = it.evidence.first(100);
+                let off = samples.iter().filter(|sample| it.residual(sample) > it.blur()).count();
+                (off, fit::mean_miss(&it, samples), it)
+            })
             .collect();
-        misses.retain(|(.., it)| it.filter.is_none());
+        eprintln!("misses {:?}", t0.elapsed()); //T
         misses.sort_by(|a, b| {
-            (a.0 / 20)
-                .cmp(&(b.0 / 20))
+            (a.0 / 10)
+                .cmp(&(b.0 / 10))
                 .then((a.1 * 1e4).round().total_cmp(&(b.1 * 1e4).round()))
                 .then(a.2.cost().cmp(&b.2.cost()))
         });
@@ -108,8 +118,11 @@ fn each_under<'a>(
     catalogue: &[Hypothesis<'a>],
     conventions: &[Convention],
 ) -> impl ParallelIterator<Item = Hypothesis<'a>> {
-    catalogue.par_iter().flat_map_iter(|hypothesis| {
-        conventions.iter().map(|&convention| hypothesis.under(convention))
+    let evidence = catalogue[0].evidence;
+    conventions.par_iter().flat_map(move |&convention| {
+        let may_be_faithful = evidence.may_be_faithful(&convention);
+        let possible = catalogue.par_iter().filter(move |it| may_be_faithful || !it.is_faithful);
+        possible.map(move |it| it.under(convention))
     })
 }
 
@@ -134,12 +147,13 @@ fn with_agreed_turn<'a>(catalogue: &[Hypothesis<'a>]) -> Vec<Hypothesis<'a>> {
         reorderings().map(|swizzle| Convention { swizzle, ..Convention::fitted(turn) }).collect();
     let square: Vec<_> = axis_changes()
         .filter_map(|swizzle| Convention { swizzle, ..Convention::fitted(turn) }.squared())
+        .filter(|square| square.turn != DMat3::IDENTITY && square.swizzle != DMat3::IDENTITY)
         .collect();
     let mut found: Vec<_> = each_under(catalogue, &square).filter(|it| survives(it, 24)).collect();
     // A decoder's normals lie on its grid whatever the turn, which rules most out before any fitting.
     if found.is_empty() {
         let possible = each_under(catalogue, &conventions)
-            .filter(|it| it.filter.is_none() && (it.is_gross() || it.has_the_grid()));
+            .filter(|it| it.filter.is_none() && (!it.is_faithful || it.has_the_grid()));
         found.par_extend(possible.flat_map_iter(polished));
     }
     if found.is_empty() {
@@ -162,7 +176,7 @@ fn with_turn_by_trial<'a>(catalogue: &[Hypothesis<'a>]) -> Vec<Hypothesis<'a>> {
         (it.mode.encoding(), it.mode.fault(), it.mode.format().kind == Kind::Unorm)
     };
     let mut firsts: Vec<&Hypothesis> = Vec::new();
-    for hypothesis in catalogue.iter().filter(|it| it.filter.is_none() && it.is_gross()) {
+    for hypothesis in catalogue.iter().filter(|it| it.filter.is_none() && !it.is_faithful) {
         if firsts.iter().all(|first| family(first) != family(hypothesis)) {
             firsts.push(hypothesis);
         }
@@ -180,7 +194,7 @@ fn with_turn_by_trial<'a>(catalogue: &[Hypothesis<'a>]) -> Vec<Hypothesis<'a>> {
 
 fn with_turn_of_grid<'a>(catalogue: &[Hypothesis<'a>]) -> Vec<Hypothesis<'a>> {
     let evidence = catalogue[0].evidence;
-    let is_fit = !evidence.is_stored() && evidence.can_fix_a_rotation();
+    let is_fit = !evidence.is_stored() && evidence.can_fix_a_rotation() && evidence.may_be_faithful(&Convention::PLAIN);
     let Some(neighbours) = is_fit.then(|| lattice::neighbours(&catalogue[0])).flatten() else {
         return Vec::new();
     };

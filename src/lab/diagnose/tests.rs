@@ -177,7 +177,7 @@ fn normals_that_were_turned_back_from_view_space_give_theirs() {
         "oct:rg8:no-normalize",
         "oct:rg8:no-unfold",
         "oct:rg16:no-swap",
-        "xyz:rgba8:missing-remap",
+        "oct:rg8:missing-remap",
         "oct:rg8:srgb-read",
     ];
     let failures: Vec<_> = specs
