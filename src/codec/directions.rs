@@ -6,7 +6,7 @@ use glam::{DVec3, dvec3};
 
 use super::Domain;
 
-const SEED: u64 = 0x0c7a_1ab;
+const SEED: u64 = 0x00c7_a1ab;
 
 /// The same `count` uniform directions on every run.
 pub fn uniform(count: usize, domain: Domain) -> Vec<DVec3> {

@@ -200,7 +200,10 @@ pub fn against_bits(gpu: &Rc<Gpu>, results: &[Measurement]) -> Result<RgbaImage>
             let at = |step: u16| {
                 Align2::LEFT_CENTER.anchor_size(
                     point
-                        + vec2(20.0, f32::from(step / 2) * if step % 2 == 0 { -2.0 } else { 2.0 }),
+                        + vec2(
+                            20.0,
+                            f32::from(step / 2) * if step.is_multiple_of(2) { -2.0 } else { 2.0 },
+                        ),
                     name.size(),
                 )
             };

@@ -1,6 +1,6 @@
 //! The passes that draw the scene's triangles: into the G-buffer, or into an instrument's target.
 
-use std::{mem::offset_of, ops::Range, rc::Rc};
+use std::{collections::hash_map::Entry, mem::offset_of, ops::Range, rc::Rc};
 
 use anyhow::Result;
 use ash::vk;
@@ -61,12 +61,15 @@ struct Inputs {
     normal_map: bool,
 }
 
+type SampledMap = (Rc<Image>, Rc<Sampler>);
+
 struct Draw {
     inputs: Inputs,
     streams: Vec<vk::Buffer>,
     indices: vk::Buffer,
     triangles: Range<usize>,
-    maps: Vec<(u32, (Rc<Image>, Rc<Sampler>))>,
+    /// By binding.
+    maps: Vec<(u32, SampledMap)>,
     cull: vk::CullModeFlags,
     front: vk::FrontFace,
 }
@@ -136,9 +139,9 @@ impl Renderer {
             commands.transient("draw uniforms", vk::BufferUsageFlags::UNIFORM_BUFFER, &uniforms)?;
         let mut pipelines = HashMap::default();
         for draw in &draws {
-            if !pipelines.contains_key(&draw.inputs) {
+            if let Entry::Vacant(missing) = pipelines.entry(draw.inputs) {
                 let bindings = draw.bindings(&side.uniform, &uniforms, 0);
-                pipelines.insert(draw.inputs, self.scene_pipeline(settings, job, draw, &bindings)?);
+                missing.insert(self.scene_pipeline(settings, job, draw, &bindings)?);
             }
         }
 

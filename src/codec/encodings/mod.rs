@@ -98,9 +98,9 @@ impl Encoding {
         self.steps.contains(&Step::Fold)
     }
 
-    /// Whether it stores coordinates, and not an index or parts of numbers.
-    pub fn remaps(&self) -> bool {
-        self.steps.contains(&Step::Remap)
+    /// Whether each channel holds a coordinate, and not an index or part of a number.
+    pub fn stores_coordinates(&self) -> bool {
+        self.steps.contains(&Step::Remap) && self.values == self.channels
     }
 
     /// Whether its decoder ends by normalising. The others take sines or square roots.

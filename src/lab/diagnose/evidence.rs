@@ -166,9 +166,11 @@ impl<'a> Evidence<'a> {
     /// Whether most decoded normals point about where a perfect codec's would. Codes may stand for anything.
     pub fn may_be_faithful(&self, convention: &Convention) -> bool {
         let is_near = |sample: &&Sample| {
-            sample.seen.truncate().normalize_or_zero().distance(convention.ideal(sample.truth)) < 0.2
+            sample.seen.truncate().normalize_or_zero().distance(convention.ideal(sample.truth))
+                < 0.2
         };
-        self.is_stored() || 4 * self.first(64).iter().filter(is_near).count() >= 3 * self.first(64).len()
+        self.is_stored()
+            || 4 * self.first(64).iter().filter(is_near).count() >= 3 * self.first(64).len()
     }
 
     /// With only a few different normals, or nearly equal ones, some rotation would fit anything.

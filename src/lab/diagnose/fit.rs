@@ -59,8 +59,8 @@ pub fn by_trial<'a>(hypothesis: &Hypothesis<'a>, turns_back: bool) -> Option<Hyp
     let scored =
         |guess: Hypothesis<'a>, count| (mean_miss(&guess, guess.evidence.first(count)), guess);
     // Many guesses on a few samples, then the better ones on more.
-    let mut guesses: Vec<_> = (0..500).map(|index| (0.0, guess(index))).collect();
-    for (count, kept) in [(4, 60), (20, 4)] {
+    let mut guesses: Vec<_> = (0..1000).map(|index| (0.0, guess(index))).collect();
+    for (count, kept) in [(4, 120), (20, 5)] {
         guesses = guesses.into_iter().map(|(_, guess)| scored(guess, count)).collect();
         guesses.sort_by(|a, b| a.0.total_cmp(&b.0));
         guesses.truncate(kept);

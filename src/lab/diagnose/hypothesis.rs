@@ -71,7 +71,7 @@ impl<'a> Hypothesis<'a> {
                     |&n: &DVec3| codec.load(codec.store(n)).normalize_or_zero().distance(n) < 0.1;
                 let all_come_back = trials.iter().all(comes_back);
                 // Filtering an index gives an unrelated one.
-                let is_smooth = mode.encoding().is_some_and(Encoding::remaps);
+                let is_smooth = mode.encoding().is_some_and(Encoding::stores_coordinates);
                 for filter in filters {
                     let rounding = Self {
                         evidence,
@@ -115,12 +115,10 @@ impl<'a> Hypothesis<'a> {
         }
     }
 
-    /// The same, as this hypothesis predicts it.
+    /// The same, as this hypothesis predicts it. It has nothing to say against a filtered silhouette.
     pub fn predicted(&self, sample: &Sample) -> DVec3 {
-        self.output(
-            self.sampled(sample, self.convention.inwards(sample.truth), DVec3::ZERO)
-                .unwrap_or(DVec4::ZERO),
-        )
+        self.sampled(sample, self.convention.inwards(sample.truth), DVec3::ZERO)
+            .map_or_else(|| self.seen(sample), |codes| self.output(codes))
     }
 
     /// How far the prediction is from the buffer.
@@ -187,7 +185,8 @@ impl<'a> Hypothesis<'a> {
         turns.into_iter().map(move |turns| {
             let (sin, cos) = (TAU * turns).sin_cos();
             let nudge = radius * (across * cos + up * sin);
-            self.output(self.sampled(sample, n, nudge).unwrap_or(DVec4::ZERO))
+            self.sampled(sample, n, nudge)
+                .map_or_else(|| self.seen(sample), |codes| self.output(codes))
         })
     }
 
@@ -211,16 +210,50 @@ impl<'a> Hypothesis<'a> {
         }
     }
 
-    /// Whether the first decoded normals point where codes do. With their turn unknown, that much can be asked.
+    /// A residual above this is a jump across a seam, one of which must not outweigh all the rest.
+    pub fn far(&self) -> f64 {
+        GROSS.min(10.0 * (self.step() + self.uncertainty() + self.blur()))
+    }
+
+    /// Whether the first decoded normals point where codes do, if they should. No turn changes that.
     pub fn has_the_grid(&self) -> bool {
-        let is_code = |sample: &&Sample| {
-            let n = self.convention.swizzle * self.seen(sample).normalize_or(DVec3::Z);
-            self.right.load(self.right.store(n)).distance(n)
-                <= 4.0 * self.blur() + 0.02 * self.step()
+        if self.evidence.is_stored() || !self.is_faithful || self.filter.is_some() {
+            return true;
+        }
+        // Three channels hold a length too, so only a search of the lengths finds the code again.
+        let has_length = self.mode.encoding().is_some_and(|encoding| encoding.values == 3)
+            && self.mode.bits() == 3 * self.mode.format().bits[0];
+        let finder = if has_length {
+            Mode::from_names(&format!("best-fit:{}", self.mode.format()))
+                .and_then(|mode| Reference::of(&mode))
+        } else {
+            Ok(self.right)
         };
-        // Three channels hold a length too, so encoding a direction again may give other codes.
-        self.mode.bits() == 3 * self.mode.format().bits[0]
-            || self.evidence.first(8).iter().filter(is_code).count() >= 4
+        let Ok(finder) = finder else { return true };
+        let is_code = |sample: &&Sample| {
+            let seen = self.seen(sample).normalize_or(DVec3::Z);
+            let n = if self.convention.turns_back {
+                self.convention.inwards(seen)
+            } else {
+                self.convention.swizzle * seen
+            };
+            finder.load(finder.store(n)).distance(n) <= 4.0 * self.blur() + 0.002 * self.step()
+        };
+        let samples = self.evidence.first(8);
+        2 * samples.iter().filter(is_code).count() > samples.len()
+    }
+
+    /// Whether it predicts decoded normals better than no codec at all would, if the data is fine enough to ask.
+    pub fn beats_no_codec(&self) -> bool {
+        let gain = |sample: &Sample| {
+            let without = self.convention.ideal(sample.truth).distance(self.seen(sample));
+            (without - self.residual(sample)).clamp(-self.far(), self.far())
+        };
+        self.evidence.is_stored()
+            || self.evidence.samples.len() < 100
+            || self.uncertainty() + self.evidence.blur > 0.25 * self.step()
+            || self.evidence.samples.iter().map(gain).filter(|gain| gain.is_finite()).sum::<f64>()
+                >= 0.0
     }
 
     /// How much it assumes. Among equals, the tables' own order decides.

@@ -64,8 +64,10 @@ pub fn conventions(hypothesis: &Hypothesis, neighbours: [DVec3; 2]) -> Vec<Conve
             let turns = [[point, other], [other, point]].into_iter().flat_map(|to| {
                 [false, true].map(|mirrored| fit::carrying(neighbours, to, mirrored))
             });
-            let fitting =
-                turns.flatten().filter(|turn| others.iter().all(|n| is_on_grid(turn * n))).filter_map(exact);
+            let fitting = turns
+                .flatten()
+                .filter(|turn| others.iter().all(|n| is_on_grid(turn * n)))
+                .filter_map(exact);
             found.extend(
                 fitting.map(|turn| Convention { turns_back: true, ..Convention::fitted(turn) }),
             );

@@ -50,25 +50,19 @@ pub fn rank<'a>(evidence: &'a [Evidence<'a>], known: &Known) -> Option<Ranking<'
     let mut standing: Vec<_> =
         plain.par_iter().filter(|hypothesis| survives(hypothesis, 24)).cloned().collect();
     for stage in stages {
-        let t0 = std::time::Instant::now(); //T
         standing.extend(
             catalogues
                 .iter()
                 .filter(|catalogue| !catalogue.is_empty())
                 .flat_map(|catalogue| stage(catalogue)),
         );
-        eprint!("stage {:?} n={} ", t0.elapsed(), standing.len()); //T
         standing = shortlist(standing);
-        eprint!("short {:?} n={} ", t0.elapsed(), standing.len()); //T
         if let Some(ranking) = judge(&standing, known).filter(|ranking| ranking.is_match) {
-            eprintln!("MATCH {} {:?}", ranking.order[0].mode, t0.elapsed()); //T
             return Some(ranking);
         }
-        eprintln!("judge {:?}", t0.elapsed()); //T
     }
     judge(&standing, known).filter(|ranking| ranking.is_match).or_else(|| {
         // Nothing holds, so the nearest misses are all that there is to say.
-        let t0 = std::time::Instant::now(); //T
         let unfiltered = standing.into_par_iter().chain(plain).filter(|it| it.filter.is_none());
         let mut misses: Vec<_> = unfiltered
             .map(|it| {
@@ -77,10 +71,9 @@ pub fn rank<'a>(evidence: &'a [Evidence<'a>], known: &Known) -> Option<Ranking<'
                 (off, fit::mean_miss(&it, samples), it)
             })
             .collect();
-        eprintln!("misses {:?}", t0.elapsed()); //T
         misses.sort_by(|a, b| {
-            (a.0 / 10)
-                .cmp(&(b.0 / 10))
+            a.0.div_ceil(20)
+                .cmp(&b.0.div_ceil(20))
                 .then((a.1 * 1e4).round().total_cmp(&(b.1 * 1e4).round()))
                 .then(a.2.cost().cmp(&b.2.cost()))
         });
@@ -97,10 +90,9 @@ fn failures(hypothesis: &Hypothesis, count: usize) -> usize {
 fn survives(hypothesis: &Hypothesis, count: usize) -> bool {
     let samples = hypothesis.evidence.first(count);
     // A jump across a seam can excuse a gross miss, but too seldom to look into here.
-    let is_gross = |residual: f64| residual > 4.0 * GROSS;
     let fails = |sample: &&Sample| {
-        Some(hypothesis.residual(sample))
-            .is_some_and(|miss| is_gross(miss) || !hypothesis.allows(sample, miss))
+        let miss = hypothesis.residual(sample);
+        miss > 4.0 * GROSS || !hypothesis.allows(sample, miss)
     };
     samples.iter().filter(fails).nth(samples.len() / 12).is_none()
 }
@@ -153,7 +145,7 @@ fn with_agreed_turn<'a>(catalogue: &[Hypothesis<'a>]) -> Vec<Hypothesis<'a>> {
     // A decoder's normals lie on its grid whatever the turn, which rules most out before any fitting.
     if found.is_empty() {
         let possible = each_under(catalogue, &conventions)
-            .filter(|it| it.filter.is_none() && (!it.is_faithful || it.has_the_grid()));
+            .filter(|it| it.filter.is_none() && it.has_the_grid());
         found.par_extend(possible.flat_map_iter(polished));
     }
     if found.is_empty() {
@@ -194,7 +186,9 @@ fn with_turn_by_trial<'a>(catalogue: &[Hypothesis<'a>]) -> Vec<Hypothesis<'a>> {
 
 fn with_turn_of_grid<'a>(catalogue: &[Hypothesis<'a>]) -> Vec<Hypothesis<'a>> {
     let evidence = catalogue[0].evidence;
-    let is_fit = !evidence.is_stored() && evidence.can_fix_a_rotation() && evidence.may_be_faithful(&Convention::PLAIN);
+    let is_fit = !evidence.is_stored()
+        && evidence.can_fix_a_rotation()
+        && evidence.may_be_faithful(&Convention::PLAIN);
     let Some(neighbours) = is_fit.then(|| lattice::neighbours(&catalogue[0])).flatten() else {
         return Vec::new();
     };
@@ -211,7 +205,10 @@ fn polished(rough: Hypothesis) -> Vec<Hypothesis> {
         return Vec::new();
     }
     let better = fit::refined(&rough, 32);
-    if !survives(&better, 64) {
+    // So few samples can leave a turn further off than is usual.
+    let mut doubted = better.clone();
+    doubted.fitted_to = Some(6);
+    if !survives(&doubted, 64) {
         return Vec::new();
     }
     let best = fit::refined(&better, 800);
@@ -277,15 +274,18 @@ fn judge<'a>(standing: &[Hypothesis<'a>], known: &Known) -> Option<Ranking<'a>> 
     let gross = misses.iter().filter(|sample| best.residual(sample) > GROSS).count();
     let is_match = misses.len() as f64 <= (1.0 - EXPLAINED) * checked
         && gross as f64 <= GROSSLY_WRONG * checked
-        && is_unbiased(best);
+        && is_unbiased(best)
+        && best.has_the_grid()
+        && best.beats_no_codec();
     Some(Ranking { order, equal, unexplained: misses, is_match })
 }
 
 /// A coarse reference allows each pixel much, but not every pixel the most.
 fn is_unbiased(hypothesis: &Hypothesis) -> bool {
     let samples = &hypothesis.evidence.samples;
+    let most = hypothesis.far();
     let mean = |of: &dyn Fn(usize) -> f64| {
-        (0..samples.len()).map(|index| of(index).min(GROSS)).sum::<f64>() / samples.len() as f64
+        (0..samples.len()).map(|index| of(index).min(most)).sum::<f64>() / samples.len() as f64
     };
     let expected = mean(&|index| {
         let (sample, turns) = (&samples[index], [0.618 * index as f64]);
@@ -326,7 +326,7 @@ fn sorted<'a>(
     let Some(&best) = order.first() else { return (Vec::new(), 0) };
 
     let (mut equal, rest): (Vec<_>, Vec<_>) = order.iter().partition(|&&index| {
-        is_in(index) && is_as_good(&trials[index].1, &trials[best].1, standing[best].blur())
+        is_in(index) && is_as_good(&trials[index].1, &trials[best].1, &standing[best])
     });
     let simplicity = |&index: &usize| {
         let mode = &standing[index].mode;
@@ -351,8 +351,10 @@ fn sorted<'a>(
 }
 
 /// Whether `residuals` exceed the `best` by less than chance, or the buffer's last digits, would explain.
-fn is_as_good(residuals: &[f64], best: &[f64], blur: f64) -> bool {
-    let excess: Vec<_> = residuals.iter().zip(best).map(|(own, best)| own - best).collect();
+fn is_as_good(residuals: &[f64], best: &[f64], winner: &Hypothesis) -> bool {
+    let (far, blur) = (winner.far(), winner.blur());
+    let excess: Vec<_> =
+        residuals.iter().zip(best).map(|(own, best)| (own - best).clamp(-far, far)).collect();
     let count = excess.len() as f64;
     let (mean, mean_square) =
         (excess.iter().sum::<f64>() / count, excess.iter().map(|x| x * x).sum::<f64>() / count);

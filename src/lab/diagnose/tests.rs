@@ -105,9 +105,15 @@ fn random_turn(random: &mut fastrand::Rng) -> Convention {
     ))
 }
 
-fn random_convention(random: &mut fastrand::Rng, is_stored: bool) -> Convention {
+fn random_convention(random: &mut fastrand::Rng, mode: &Mode, is_stored: bool) -> Convention {
+    // These leave nothing to fit a rotation to, as the docs say.
+    let is_scrambled = match (mode.encoding().unwrap(), mode.fault().name) {
+        (_, "none" | "truncate") => false,
+        (encoding, "bilinear" | "srgb-read") if !encoding.stores_coordinates() => true,
+        (encoding, _) => encoding.name == "best-fit" && !is_stored,
+    };
     let axes = random.choice(axis_changes().collect::<Vec<_>>()).unwrap();
-    let convention = match random.usize(..4) {
+    let convention = match random.usize(..if is_scrambled { 3 } else { 4 }) {
         0 => Convention::PLAIN,
         1 if !is_stored => Convention { swizzle: axes, ..Convention::PLAIN },
         1 | 2 => Convention { turn: axes, ..Convention::PLAIN },
@@ -149,7 +155,8 @@ fn check_all(is_stored: bool) {
                 .filter_map(|mode| mode.with_fault(fault).ok());
             if let Some(mode) = random.choice(modes.collect::<Vec<_>>()) {
                 failures.extend(
-                    is_found(&mode, random_convention(&mut random, is_stored), is_stored).err(),
+                    is_found(&mode, random_convention(&mut random, &mode, is_stored), is_stored)
+                        .err(),
                 );
             }
         }
@@ -247,7 +254,9 @@ fn noise_and_mistakes_outside_the_catalogue_match_nothing() {
     let (oct, random) = (codec("oct:rg8"), std::cell::RefCell::new(fastrand::Rng::with_seed(9)));
     let noise = || DVec3::from([(); 3].map(|()| random.borrow_mut().f64() - 0.5));
     let right = |n| oct.load(oct.store(n));
-    let mistakes: [(&str, &dyn Fn(DVec3) -> DVec3); 8] = [
+    let mistakes: [(&str, &dyn Fn(DVec3) -> DVec3); 10] = [
+        ("No octant", &|n| (n * 2e4).round().normalize()),
+        ("No octant", &|n| n),
         ("octants", &|_| noise().normalize()),
         ("No octant", &|n| (n + 0.02 * noise()).normalize()),
         ("-x+y-z", &|n| if n.z < 0.0 && n.x < 0.0 { right(n).with_x(-n.x) } else { right(n) }),

@@ -51,7 +51,8 @@ fn agrees_with_the_reference(trip: &mut RoundTrip, mode: &Mode) {
             (mode.format().load(codes) - mode.format().load(expected)).abs().max_element()
                 < 1.01 * step;
         // Two lengths can tie as well, and clamping then hides that they point the same way.
-        let is_tie = mode.to_string().starts_with("best-fit") && mode.fault().name == "clamped-write";
+        let is_tie =
+            mode.to_string().starts_with("best-fit") && mode.fault().name == "clamped-write";
         assert!(
             is_near || is_tie || right.load(codes).distance(right.load(expected)) < 4.3 * step,
             "{mode} stores {n} as {codes}, not {expected}"

@@ -1,5 +1,7 @@
 //! glTF 2.0, through the `gltf` crate: the node tree and its triangles.
 
+use std::collections::hash_map::Entry;
+
 use anyhow::{Context, Result, bail, ensure};
 use base64::Engine;
 use foldhash::{HashMap, HashSet};
@@ -46,11 +48,11 @@ fn read_document(import: &mut Import, bytes: &[u8]) -> Result<()> {
     for (done, (mesh, primitive, to_world)) in placed.iter().enumerate() {
         import.progress.set(done as f32 / placed.len() as f32);
         let key = (*mesh, primitive.index());
-        if !meshes.contains_key(&key) {
+        if let Entry::Vacant(unread) = meshes.entry(key) {
             let source = primitive.material();
-            if !materials.contains_key(&source.index()) {
+            if let Entry::Vacant(unread) = materials.entry(source.index()) {
                 let material = gltf_materials::read(import, &source, &buffers)?;
-                materials.insert(source.index(), import.materials.len() as u32);
+                unread.insert(import.materials.len() as u32);
                 import.materials.push(material);
             }
             let place = format!("mesh {mesh}, primitive {}", primitive.index());
@@ -59,7 +61,7 @@ fn read_document(import: &mut Import, bytes: &[u8]) -> Result<()> {
             let file = import.path.display();
             let (finished, origin) = draft
                 .finish(import, &|triangle| format!("{file}: {place}, triangle {triangle}"))?;
-            meshes.insert(key, (import.meshes.len(), origin));
+            unread.insert((import.meshes.len(), origin));
             import.meshes.push(finished);
         }
         let (index, origin) = meshes[&key];
