@@ -157,7 +157,8 @@ fn from_dds(bytes: &[u8]) -> Result<Picture> {
     use {DxgiFormat::*, Kind::*};
     let dds =
         Dds::read(bytes).map_err(|error| anyhow::anyhow!("it is not a valid DDS file: {error}"))?;
-    let (legacy, masks) = (dds.get_d3d_format(), &dds.header.spf);
+    let (legacy, spf) = (dds.get_d3d_format(), &dds.header.spf);
+    let masks = [spf.rgb_bit_count, spf.r_bit_mask, spf.g_bit_mask].map(Option::unwrap_or_default);
     let (kind, bits): (_, &[u32]) = match (dds.get_dxgi_format(), legacy) {
         (Some(R8G8_UNorm | R8G8_UInt | R8G8_Typeless), _) | (_, Some(D3DFormat::A8L8)) => {
             (Unorm, &[8; 2])
@@ -183,12 +184,9 @@ fn from_dds(bytes: &[u8]) -> Result<Picture> {
         (Some(R32G32_Float), _) | (_, Some(D3DFormat::G32R32F)) => (Float, &[32; 2]),
         (Some(R32G32B32_Float), _) => (Float, &[32; 3]),
         (Some(R32G32B32A32_Float), _) | (_, Some(D3DFormat::A32B32G32R32F)) => (Float, &[32; 4]),
-        // As RenderDoc writes two bytes.
-        _ if (masks.rgb_bit_count, masks.r_bit_mask, masks.g_bit_mask)
-            == (Some(16), Some(0xFF), Some(0xFF00)) =>
-        {
-            (Unorm, &[8; 2])
-        }
+        // RenderDoc writes two UNORM channels by their masks, with an alpha flag that hides them from the crate.
+        _ if masks == [16, 0xFF, 0xFF00] => (Unorm, &[8; 2]),
+        _ if masks == [32, 0xFFFF, 0xFFFF_0000] => (Unorm, &[16; 2]),
         (Some(other), _) => bail!(
             "its format is {other:?}; only uncompressed colour of two to four channels can be read"
         ),
