@@ -95,7 +95,7 @@ for encoding in ("oct", "oct-warped"):
     octalab(f"measure --encoding {encoding} --format rg8-snorm --plot sphere.png")
     keep(f"sphere-{encoding}", "sphere.png", "+dither", "-colors", "48")
 
-HIGHLIGHT = "--scene sphere --eye 2.4,2.4,2.4 --fov 28 --light 1,1,1 --size 1000x1000"
+HIGHLIGHT = "--scene sphere --eye 2.4,2.4,2.4 --fov 28 --size 1000x1000"
 COMMON = ["oct rg8", "oct-warped rg8-snorm", "xyz rgba8", "oct rgb10a2", "xyz rgb10a2", "oct-unity rgba8", "oct-packed rgba8", "oct rg16f", "xyz rgba16f", "oct rg16"]
 
 
@@ -107,7 +107,7 @@ def light_error(mode, flags):
 
 fill("choosing-a-format.md", "highlights", table(
     ["encoding", "format", "half-Lambert", *(f"GGX {r}" for r in (0.1, 0.3, 0.5))],
-    [[*mode.split(), light_error(mode, "--light 1,-1,0"), *(light_error(mode, f"--shading ggx --roughness {r} --metallic 1") for r in (0.1, 0.3, 0.5))] for mode in COMMON],
+    [[*mode.split(), light_error(mode, "--light 1,-1,0"), *(light_error(mode, f"--light 1,1,1 --shading ggx --roughness {r} --metallic 1") for r in (0.1, 0.3, 0.5))] for mode in COMMON],
 ))
 
 GLOSS = "--shading ggx --roughness 0.25 --metallic 1 --stretch 1 --eye -7,2.6,0 --target -4.2,0,0 --light 0.68,0.73,0.05 --fov 30 --size 400x240"
