@@ -86,7 +86,7 @@ def banner(s, t):
     """A ribbon with half a twist. Its normals are bent outwards, as those of foliage cards are."""
     twist = math.pi * mound(min(1.0, max(0.0, (t + 0.45) / 0.9)))
     across, front = (math.cos(twist), 0, -math.sin(twist)), (math.sin(twist), 0, math.cos(twist))
-    normal = unit(*(f + s * a for f, a in zip(front, across)))
+    normal = unit(*(f + 2.5 * s * a for f, a in zip(front, across)))
     return (0.3 * s * across[0], 1.05 * t, 0.3 * s * across[2]), (s + 1, 3.5 * (t + 1)), normal
 
 

@@ -4,6 +4,7 @@
 It needs ImageMagick. OCTALAB names a binary to use in place of a fresh release build.
 """
 import json
+import math
 import os
 import re
 import shlex
@@ -28,7 +29,7 @@ def octalab(arguments):
 
 
 def keep(name, *steps):
-    """Nothing is ever dithered, which would hide the bands."""
+    """Nothing is dithered, which would hide bands, and pictures about bands keep all their colours."""
     run("convert", *steps, "+repage", "-strip", "-define", "png:compression-level=9", IMAGES / f"{name}.png")
 
 
@@ -56,20 +57,26 @@ picture("banding", "--compare oct:rg16 --size 1100x480")
 frames = []
 for step in range(25):
     turn = max(0.0, step / 12 - 1)
-    eye = f"{3.3 * (1 - turn ** 2):.3f},{-1.5 * (1 - turn):.3f},{-1.2 + 4.8 * turn:.3f}"
+    around, distance = 1.92 * (1 - turn), 3.6 + 3.4 * turn * (1 - turn)
+    eye = ",".join(f"{distance * part:.3f}" for part in (math.sin(around), -0.43 * (1 - turn), math.cos(around)))
     octalab(f"render --scene fold --morph {step / 12} --eye {eye} --fov 38 --light 0.6,-0.2,{turn - 0.2} --size 300x260 --out f{step}.png")
     frames.append(["-delay", "90" if step % 12 == 0 else "8", f"f{step}.png"])
 run("convert", *sum(frames + frames[-2:0:-1], []), "+dither", "-colors", "64", "-layers", "optimize", IMAGES / "fold.gif")
 
+# The height, depth and distance of the piece of armor that shows a fault best. The rest take the large plate.
+PIECES = {
+    "ignore-negative-scale": (0.55, -1.1, 1.5),
+    "model-matrix-normal": (-0.62, -1.1, 1.5),
+    "no-orthogonalize": (0.65, -2.25, 1.1),
+    "no-backface-flip": (0, -2.25, 2.7),
+}
 gallery = []
 for fault in catalogue["faults"][1:]:
     name, scene = fault["name"], fault["scene"]
-    framing = {
-        "armor": "--size 440x240 --eye 3.1,0,-0.65 --target 0,0,-0.65",
-        "banding": "--size 300x240 --view error --error-max 2",
-    }.get(scene, "--size 300x240")
+    y, z, distance = PIECES.get(name, (0, 0.55, 2.5))
+    framing = {"armor": f"--eye {distance},{y},{z} --target 0,{y},{z}", "banding": "--view error --error-max 2"}.get(scene, "")
     for side, flags in (("right", ""), ("wrong", f"--fault {name}")):
-        octalab(f"render --scene {scene} {framing} {flags} --out {side}.png")
+        octalab(f"render --scene {scene} --size 320x260 {framing} {flags} --out {side}.png")
     keep(f"fault-{name}", "right.png", "wrong.png", "+append", *PALETTE)
     gallery.append(f"""### {name}
 
@@ -113,7 +120,7 @@ fill("choosing-a-format.md", "highlights", table(
 GLOSS = "--shading ggx --roughness 0.25 --metallic 1 --stretch 1 --eye -7,2.6,0 --target -4.2,0,0 --light 0.68,0.73,0.05 --fov 30 --size 400x240"
 presets = []
 for preset in catalogue["presets"]:
-    picture(f"preset-{preset['name']}", f"--preset {preset['name']} {GLOSS}", *PALETTE)
+    picture(f"preset-{preset['name']}", f"--preset {preset['name']} {GLOSS}")
     text = f"{preset['summary']} Read from: {preset['read_from']} {preset['differs']}"
     presets.append([f"`{preset['name']}`", f"![{preset['name']}](images/preset-{preset['name']}.png)", text])
 fill("choosing-a-format.md", "presets", f"`octalab --preset NAME {GLOSS}`\n\n" + table(["preset", "a glossy highlight", "what it is"], presets))
