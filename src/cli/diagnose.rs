@@ -30,7 +30,7 @@ pub struct Diagnose {
     reference: Option<PathBuf>,
     /// One pixel's codes, from a shader debugger; repeat it for more pixels
     #[arg(long, value_name = "A,B", allow_hyphen_values = true, requires_all = ["format", "decoded"], value_parser = codes)]
-    stored: Vec<Box<[f64]>>,
+    stored: Vec<Stored>,
     /// The normal that the shader made of them
     #[arg(long, value_name = "X,Y,Z", allow_hyphen_values = true, conflicts_with_all = ["buffer", "codec"], value_parser = with_decimals)]
     decoded: Vec<(DVec3, usize)>,
@@ -41,15 +41,34 @@ pub struct Diagnose {
     #[arg(long, value_name = "NAME", value_parser = choice::<&Format>())]
     format: Option<&'static Format>,
     /// Draw the buffer's error beside the best candidate's
-    #[arg(long, value_name = "FILE.png", conflicts_with_all = ["stored", "codec"])]
+    #[arg(long, value_name = "FILE.png", value_parser = values::png, conflicts_with_all = ["stored", "codec"])]
     out: Option<PathBuf>,
     /// Print one JSON document
     #[arg(long)]
     json: bool,
 }
 
-fn codes(text: &str) -> Result<Box<[f64]>, String> {
-    values::numbers(text).map(Into::into)
+#[derive(Clone)]
+struct Stored {
+    numbers: Vec<f64>,
+    is_hex: bool,
+}
+
+fn codes(text: &str) -> Result<Stored, String> {
+    Ok(Stored { numbers: values::numbers(text)?, is_hex: text.contains(['x', 'X']) })
+}
+
+impl Stored {
+    /// Hex is a channel's raw bits, which for SNORM and floats are not its code.
+    fn in_format(&self, format: &Format) -> Vec<f64> {
+        let code = |(channel, &number): (usize, &f64)| match format.bits.get(channel) {
+            Some(&bits) if self.is_hex && (0.0..f64::from(1 << bits)).contains(&number) => {
+                format.code_of_bits(channel, number as u64)
+            }
+            _ => number,
+        };
+        self.numbers.iter().enumerate().map(code).collect()
+    }
 }
 
 /// How many decimals were typed says how exact the numbers are.
@@ -102,11 +121,10 @@ impl Diagnose {
         if self.stored.len() != self.decoded.len() {
             return Err(usage(anyhow!("each --stored needs one --decoded")));
         }
-        let pixel = |(stored, &(decoded, decimals)): (&[f64], _)| {
-            Pixel::new(format, stored, decoded, decimals)
+        let pixel = |(stored, &(decoded, decimals)): (&Stored, _)| {
+            Pixel::new(format, &stored.in_format(format), decoded, decimals)
         };
-        let pixels: Result<Vec<_>> =
-            self.stored.iter().map(AsRef::as_ref).zip(&self.decoded).map(pixel).collect();
+        let pixels: Result<Vec<_>> = self.stored.iter().zip(&self.decoded).map(pixel).collect();
         Ok(diagnose::of_pixels(format, &pixels.map_err(usage)?))
     }
 }

@@ -191,7 +191,7 @@ static G_BUFFER_PATH: &[Fault] = &[
     },
     Fault {
         name: "no-normalize",
-        summary: "The decoder skips its last step and returns the point on the octahedron.",
+        summary: "The decoder does not normalise, so an octahedral one returns the point on the octahedron.",
         symptom: "Directions are right but lengths fall to 0.577, so the light dims between the axes, with creases.",
         fix: "Normalise after decoding.",
         right: "return normalize(v);",

@@ -155,15 +155,20 @@ impl Format {
         let mut word = pixel.iter().rfold(0, |word, &byte| word << 8 | u64::from(byte));
         let mut codes = DVec4::ZERO;
         for (channel, &bits) in self.bits.iter().enumerate() {
-            let at_top = word << (64 - bits);
-            codes[channel] = match self.kind {
-                Kind::Unorm => (at_top >> (64 - bits)) as f64,
-                Kind::Snorm => (at_top as i64 >> (64 - bits)) as f64,
-                Kind::Float => f16::from_bits(word as u16).to_f64(),
-            };
+            codes[channel] = self.code_of_bits(channel, word);
             word >>= bits;
         }
         codes
+    }
+
+    /// The code in the lowest bits of `word`.
+    pub fn code_of_bits(&self, channel: usize, word: u64) -> f64 {
+        let unused = 64 - self.bits[channel];
+        match self.kind {
+            Kind::Unorm => (word << unused >> unused) as f64,
+            Kind::Snorm => ((word << unused) as i64 >> unused) as f64,
+            Kind::Float => f16::from_bits(word as u16).to_f64(),
+        }
     }
 
     /// One channel's bits, as a memory viewer shows them.

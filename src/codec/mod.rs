@@ -2,8 +2,6 @@
 //!
 //! The GLSL in `shaders/` is written apart from this reference, and the tests compare the two.
 
-#![forbid(unsafe_code)]
-
 pub mod directions;
 pub mod encodings;
 mod error;

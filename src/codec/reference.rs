@@ -9,6 +9,8 @@ use super::{Encoding, Format, Injection, Kind, Mode, Stage, angle_deg, fold, for
 #[derive(Clone, Copy)]
 pub struct Steps {
     pub format: &'static Format,
+    /// Which kind's remap is used.
+    remap: Kind,
     pub fold: fn(DVec3) -> DVec2,
     pub to_target: fn(Kind, DVec4) -> DVec4,
     pub round: fn(f64) -> f64,
@@ -22,6 +24,7 @@ impl Steps {
     fn right(format: &'static Format) -> Self {
         Self {
             format,
+            remap: format.kind,
             fold: fold::fold,
             to_target: |kind, e| if kind == Kind::Unorm { (e + 1.0) / 2.0 } else { e },
             round: round_even,
@@ -34,12 +37,12 @@ impl Steps {
 
     /// Signed values as the texel that is written.
     pub fn write(&self, e: DVec3) -> DVec4 {
-        (self.to_target)(self.format.kind, e.extend(0.0))
+        (self.to_target)(self.remap, e.extend(0.0))
     }
 
     /// A sampled texel as signed values.
     pub fn read(&self, texel: DVec4) -> DVec3 {
-        (self.from_target)(self.format.kind, texel).truncate()
+        (self.from_target)(self.remap, texel).truncate()
     }
 }
 
@@ -89,6 +92,21 @@ impl Reference {
     /// As on a device that cuts 16-bit floats short, which Vulkan allows.
     pub fn truncating(mut self) -> Self {
         self.writer.round = f64::trunc;
+        self
+    }
+
+    /// As in an engine that remaps to 0..1 whatever the format.
+    pub fn remapping(mut self) -> Self {
+        (self.writer.remap, self.reader.remap) = (Kind::Unorm, Kind::Unorm);
+        self
+    }
+
+    /// With Stubbe's unfold, which moves each component towards 0 by saturate(-z).
+    pub fn saturating(mut self) -> Self {
+        self.reader.unfold = |e| {
+            let z = fold::height(e);
+            (e - (-z).clamp(0.0, 1.0) * e.map(fold::sgn)).extend(z)
+        };
         self
     }
 

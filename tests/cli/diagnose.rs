@@ -95,7 +95,10 @@ fn pngs_and_exrs_are_read_as_they_are_saved() {
 #[test]
 fn pixels_are_taken_as_a_debugger_shows_them() {
     let sandbox = Sandbox::new();
-    for stored in ["221,17", "0xDD,0x11", "0.86667,0.06667"] {
+    let signed = sandbox
+        .json("diagnose --stored 0x5D,0x92 --format rg8-snorm --decoded 0.2001,-0.4001,-0.8944");
+    assert_eq!(verdict(&signed), "oct rg8-snorm none");
+    for stored in ["221,17", "0xDD,0x11", "0.86667,0.06667", "0.86667,0.06667,0,1"] {
         assert_eq!(
             verdict(&sandbox.json(&format!(
                 "diagnose --stored {stored} --format rg8 --decoded 0.571,-0.675,-0.467"
@@ -157,6 +160,19 @@ fn codecs_are_judged_by_what_they_do() {
             SCALAR_STYLE.replace("vec3(a, b, h) /", "vec3(a, b, sqrt(h)) /"),
             "no match",
             "returns NaN",
+        ),
+        (
+            SCALAR_STYLE.replace("vec3(a, b, h) /", "vec3(a, -b, h) /"),
+            "no match",
+            "disagree about the axes",
+        ),
+        (
+            format!(
+                "precision mediump float;{}",
+                SCALAR_STYLE.replace("(vec4 c)", "(lowp vec4 c)")
+            ),
+            "oct rg8 none",
+            "both right",
         ),
         (Y_UP_STYLE.into(), "oct rg8 none", "fold is about Y"),
         (

@@ -1,10 +1,11 @@
 //! The route from a user's GLSL, which is run on the device and judged by what it does.
 
 use anyhow::{Context, Result};
-use glam::{DVec3, DVec4};
+use glam::{DMat3, DVec3, DVec4};
 
 use super::{
     Diagnosis,
+    convention::Convention,
     evidence::{Evidence, Truth},
     hypothesis::GROSS,
     picture::{Container, Picture},
@@ -64,6 +65,10 @@ pub fn of_codec(trip: &mut RoundTrip, mode: &Mode) -> Result<Diagnosis> {
             ranking.unexplained.iter().all(|sample| ranking.order[0].residual(sample) < GROSS);
     }
 
+    // What goes in must come out, so here a change of space is no convention.
+    let changes_space = whole.is_match && whole.order[0].changes_space();
+    whole.is_match &= !changes_space;
+
     let pairs: Vec<_> = stored
         .iter()
         .zip(&decoded)
@@ -89,6 +94,11 @@ pub fn of_codec(trip: &mut RoundTrip, mode: &Mode) -> Result<Diagnosis> {
         _ if whole.is_match && whole.order[0].mode.fault() == Fault::none() => {
             "The encoder and the decoder are both right.".into()
         }
+        _ if changes_space => format!(
+            "The encoder and the decoder disagree about the axes: a normal comes back with {}. \
+             Make the decoder undo each swap and negation that the encoder makes, and no other.",
+            Convention { swizzle: DMat3::IDENTITY, ..whole.order[0].convention }.describe(false)
+        ),
         (true, true, _) => {
             format!("The decoder is at fault: the encoder writes the right codes of {encodes_as}.")
         }
@@ -116,6 +126,9 @@ pub fn of_codec(trip: &mut RoundTrip, mode: &Mode) -> Result<Diagnosis> {
         .untested
         .extend(<&Fault>::all().filter(|fault| matches!(fault.injection, Injection::Filter)));
     diagnosis.report.insert(1, blame);
+    if changes_space && !by_encoder {
+        diagnosis.report[0] = "No match: normals do not come back as they went in.".into();
+    }
     if let Some(sample) = ranking
         .unexplained
         .iter()

@@ -2,11 +2,13 @@
 
 use std::f64::consts::TAU;
 
-use glam::{DVec3, DVec4, IVec2, ivec2};
+use glam::{DMat3, DVec3, DVec4, IVec2, ivec2};
 
 use super::{
     convention::{Convention, Origin},
     evidence::{Evidence, Sample},
+    habits::Habits,
+    picture::Container,
     reading::Reading,
 };
 use crate::{
@@ -27,8 +29,7 @@ pub struct Hypothesis<'a> {
     pub evidence: &'a Evidence<'a>,
     pub mode: Mode,
     pub convention: Convention,
-    /// The device cuts 16-bit floats short, which is no fault.
-    pub truncates: bool,
+    pub habits: Habits,
     /// For `bilinear`: the diagonal neighbour that the sampler leans towards.
     pub filter: Option<IVec2>,
     /// How many samples the turn was fitted to. `None` if it is exact.
@@ -49,6 +50,8 @@ impl<'a> Hypothesis<'a> {
         let convention =
             Convention { rows_from_bottom: evidence.rows_from_bottom, ..Convention::PLAIN };
         let has_surfaces = evidence.truth.has_surfaces();
+        // Halves from 0 to 1 in an EXR are more likely a copy of a UNORM target.
+        let may_remap = known_format.is_some() || evidence.buffer.container != Container::Exr;
         let trials = directions::uniform(16, Domain::Sphere);
         let mut all = Vec::new();
         for clean in Mode::all().filter(|mode| suits(mode, evidence, known_format)) {
@@ -72,24 +75,18 @@ impl<'a> Hypothesis<'a> {
                 let all_come_back = trials.iter().all(comes_back);
                 // Filtering an index gives an unrelated one.
                 let is_smooth = mode.encoding().is_some_and(Encoding::stores_coordinates);
-                for filter in filters {
-                    let rounding = Self {
+                for habits in Habits::possible(&mode).filter(|it| may_remap || !it.remaps) {
+                    all.extend(filters.iter().map(|&filter| Self {
                         evidence,
                         mode: mode.clone(),
                         convention,
-                        truncates: false,
+                        habits,
                         filter,
                         fitted_to: None,
                         is_faithful: all_come_back && (filter.is_none() || is_smooth),
-                        codec,
-                        right,
-                    };
-                    all.extend((mode.format().kind == Kind::Float).then(|| Self {
-                        truncates: true,
-                        codec: codec.truncating(),
-                        ..rounding.clone()
+                        codec: habits.applied_to(codec),
+                        right: Habits { truncates: false, ..habits }.applied_to(right),
                     }));
-                    all.push(rounding);
                 }
             }
         }
@@ -205,6 +202,7 @@ impl<'a> Hypothesis<'a> {
             Some(encoding) if encoding.values != encoding.channels => {
                 2.0 / f64::from(self.mode.bits() / 2).exp2()
             }
+            _ if self.habits.remaps => 2f64.powi(-10),
             _ if self.mode.format().kind == Kind::Float => 2f64.powi(-11),
             _ => 1.0 / self.mode.format().codes_per_unit(),
         }
@@ -256,21 +254,34 @@ impl<'a> Hypothesis<'a> {
                 >= 0.0
     }
 
+    /// The share of the normals that lie outside the encoding's domain.
+    pub fn share_out_of_domain(&self) -> f64 {
+        let is_out = |sample: &&Sample| {
+            let margin = (GROSS + self.uncertainty()) * DVec3::Z;
+            !self.mode.domain().holds(self.convention.inwards(sample.truth) + margin)
+        };
+        let samples = &self.evidence.samples;
+        samples.iter().filter(is_out).count() as f64 / samples.len() as f64
+    }
+
+    /// Whether even a perfect codec's decoded normals would differ from the reference.
+    pub fn changes_space(&self) -> bool {
+        !self.evidence.is_stored()
+            && !self.convention.turns_back
+            && self.convention.turn != DMat3::IDENTITY
+    }
+
     /// How much it assumes. Among equals, the tables' own order decides.
     pub fn cost(&self) -> u32 {
         self.convention.cost()
             + 12 * u32::from(self.mode.fault() != Fault::none())
-            + u32::from(self.truncates)
+            + 24 * u32::from(self.share_out_of_domain() > 0.0)
+            + self.habits.cost()
     }
 
     pub fn describe_convention(&self) -> String {
-        let described =
-            self.convention.describe(self.mode.encoding().is_some_and(|encoding| encoding.folds()));
-        if self.truncates {
-            format!("{described}; the device truncates to 16-bit floats")
-        } else {
-            described
-        }
+        let folds = self.mode.encoding().is_some_and(Encoding::folds);
+        self.habits.describe(self.convention.describe(folds))
     }
 
     /// How far the encoder's input may be from where the reference and the convention put it.

@@ -6,6 +6,7 @@ mod codec_file;
 mod convention;
 mod evidence;
 mod fit;
+mod habits;
 mod hypothesis;
 mod lattice;
 mod picture;

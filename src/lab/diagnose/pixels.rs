@@ -6,10 +6,11 @@ use glam::{DMat3, DVec3, DVec4, dvec3};
 use super::{
     Candidate, Diagnosis,
     convention::{Convention, axis_changes},
+    habits::Habits,
     report,
 };
 use crate::{
-    codec::{Fault, Format, Kind, Mode, Reference},
+    codec::{Encoding, Fault, Format, Kind, Mode, Reference, angle_deg},
     lab::probe,
     registry::{Choice, names},
 };
@@ -26,6 +27,11 @@ impl Pixel {
     /// `stored` is codes, or the floats that a debugger shows for them. `decoded` was given to `decimals` places.
     pub fn new(format: &Format, stored: &[f64], decoded: DVec3, decimals: usize) -> Result<Self> {
         ensure!(stored.len() >= 2, "--stored needs the codes of at least two channels");
+        // A debugger shows four components, whatever the format has.
+        let stored = match stored {
+            [_, _, 0.0, 1.0] => &stored[..format.channels()],
+            _ => stored,
+        };
         let scaled: Vec<_> = stored
             .iter()
             .zip(format.code_max().to_array())
@@ -54,6 +60,7 @@ impl Pixel {
 pub struct Decoder {
     pub mode: Mode,
     pub convention: Convention,
+    habits: Habits,
     codec: Reference,
 }
 
@@ -66,12 +73,20 @@ impl Decoder {
         self.decode(pixel.codes).distance(pixel.decoded) <= pixel.tolerance
     }
 
+    /// Whether it clamps these codes away, so that no encoder of its own would write them.
+    fn is_blind_at(&self, pixel: &Pixel) -> bool {
+        let step = 0.02 * self.mode.format().code_max();
+        let is_same = |way| self.decode(pixel.codes + way * step) == self.decode(pixel.codes);
+        self.mode.fault() == Fault::none()
+            && [DVec4::X, -DVec4::X, DVec4::Y].into_iter().all(is_same)
+    }
+
     fn candidate(&self, pixels: &[Pixel]) -> Candidate {
         Candidate {
             mode: self.mode.clone(),
-            convention: self
-                .convention
-                .describe(self.mode.encoding().is_some_and(|encoding| encoding.folds())),
+            convention: self.habits.describe(
+                self.convention.describe(self.mode.encoding().is_some_and(Encoding::folds)),
+            ),
             error: report::misfit(
                 pixels.iter().map(|pixel| (self.decode(pixel.codes), pixel.decoded)),
             ),
@@ -91,15 +106,18 @@ fn decoders(
         Mode::all().filter(move |mode| mode.format() == format && mode.channels() <= channels);
     let modes =
         sound.flat_map(|mode| <&Fault>::all().filter_map(move |fault| mode.with_fault(fault).ok()));
-    modes.filter_map(move |mode| {
-        let (codec, right) =
-            (Reference::of(&mode).ok()?, Reference::of(&mode.without_fault()).ok()?);
+    let readers =
+        modes.flat_map(|mode| Habits::possible(&mode).map(move |habits| (mode.clone(), habits)));
+    readers.filter(|(_, habits)| !habits.truncates).filter_map(move |(mode, habits)| {
+        let of = |mode: &Mode| Reference::of(mode).ok().map(|codec| habits.applied_to(codec));
+        let (codec, right) = (of(&mode)?, of(&mode.without_fault())?);
         let differs = |&(n, _): &(DVec3, _)| {
             codec.load(right.store(n.normalize())) != right.load(right.store(n.normalize()))
         };
         (mode.fault() == Fault::none() || TRIALS.iter().any(differs)).then_some(Decoder {
             mode,
             convention: Convention { swizzle, ..Convention::PLAIN },
+            habits,
             codec,
         })
     })
@@ -122,7 +140,9 @@ pub fn fitting(
         );
     }
     found.sort_by_key(|decoder| {
-        decoder.convention.cost() + 12 * u32::from(decoder.mode.fault() != Fault::none())
+        decoder.convention.cost()
+            + decoder.habits.cost()
+            + 12 * u32::from(decoder.mode.fault() != Fault::none())
     });
     let mut kept: Vec<Decoder> = Vec::new();
     for decoder in found {
@@ -143,8 +163,9 @@ const TRIALS: [(DVec3, &str); 4] = [
 
 pub fn of_pixels(format: &'static Format, pixels: &[Pixel]) -> Diagnosis {
     let channels = pixels.iter().map(|pixel| pixel.channels).min().unwrap_or(0);
-    let found =
-        fitting(format, channels, |decoder| pixels.iter().all(|pixel| decoder.explains(pixel)));
+    let found = fitting(format, channels, |decoder| {
+        pixels.iter().all(|pixel| decoder.explains(pixel) && !decoder.is_blind_at(pixel))
+    });
     let mut candidates: Vec<_> = found.iter().map(|decoder| decoder.candidate(pixels)).collect();
     let is_blind_to = |fault: &&'static Fault| {
         let has_own_reader = decoders(format, channels, DMat3::IDENTITY)
@@ -162,7 +183,11 @@ pub fn of_pixels(format: &'static Format, pixels: &[Pixel]) -> Diagnosis {
 
     let mut report = Vec::new();
     if let Some(best) = candidates.first() {
-        report.push(report::verdict(best, "No fault shows in what was given."));
+        report.push(if found[0].convention == Convention::PLAIN {
+            report::verdict(best, "No fault shows in what was given.")
+        } else {
+            unconfirmed(&found[0], best, &pixels[0])
+        });
         report.push(format!("The evidence: that decoder turns the codes of {} pixel(s) into the same normals, to within {:.4} degrees.", pixels.len(), best.error.max_deg));
         report.extend(report::cure(&best.mode));
         report.extend(next_pixel(&found));
@@ -170,6 +195,7 @@ pub fn of_pixels(format: &'static Format, pixels: &[Pixel]) -> Diagnosis {
         candidates.extend(
             decoders(format, channels, DMat3::IDENTITY).map(|decoder| decoder.candidate(pixels)),
         );
+        candidates.retain(|it| it.explained < 1.0);
         candidates.sort_by(|a, b| a.error.mean_deg.total_cmp(&b.error.mean_deg));
         candidates.truncate(3);
         let nearest = candidates.first().map(|it| {
@@ -193,10 +219,22 @@ pub fn of_pixels(format: &'static Format, pixels: &[Pixel]) -> Diagnosis {
     Diagnosis { is_match: !found.is_empty(), candidates, untested, report }
 }
 
+/// A swapped or negated axis may be an engine's convention or its mistake, and a decoder alone cannot say.
+fn unconfirmed(decoder: &Decoder, candidate: &Candidate, pixel: &Pixel) -> String {
+    let standard = decoder.codec.load(pixel.codes);
+    format!(
+        "No decoder with standard axes fits. {} With standard axes, the first pixel would be ({}), {:.1} degrees from yours. \
+         Unless your encoder makes the same change of axes, that change is a mistake.",
+        report::verdict(candidate, "That does not clear it."),
+        probe::vector(&standard.to_array(), 4),
+        angle_deg(standard, pixel.decoded)
+    )
+}
+
 /// The kind of pixel on which most of the remaining decoders would differ from the first.
 fn next_pixel(found: &[Decoder]) -> Option<String> {
     let (best, others) = found.split_first().filter(|(_, others)| !others.is_empty())?;
-    let right = Reference::of(&best.mode.without_fault()).ok()?;
+    let right = best.habits.applied_to(Reference::of(&best.mode.without_fault()).ok()?);
     let told_apart = |n: DVec3| {
         let codes = right.store(n.normalize());
         others

@@ -22,14 +22,7 @@ pub fn diagnosis(ranking: &Ranking, things: &str) -> Diagnosis {
 
     let mut report = Vec::new();
     if ranking.is_match {
-        report.push(verdict(
-            &candidates[0],
-            if best.evidence.is_stored() {
-                "The encoder shows no fault."
-            } else {
-                "No fault shows."
-            },
-        ));
+        report.push(summary(best, &candidates[0]));
         let error = error_from_truth(best);
         report.push(format!(
             "The evidence: it predicts {} of the {checked} {things} checked, as exactly as the data allows. \
@@ -47,9 +40,13 @@ pub fn diagnosis(ranking: &Ranking, things: &str) -> Diagnosis {
                 .collect::<Vec<_>>(),
         ));
     } else {
+        let nearest = match missed {
+            0 => "comes close on every one, but does not predict their rounding".into(),
+            _ => format!("predicts {} of them", checked - missed),
+        };
         report.push(format!(
-            "No match: nothing in the catalogue explains this. The nearest, {}, predicts {} of {checked} {things}.",
-            best.mode, checked - missed
+            "No match: nothing in the catalogue explains these {checked} {things}. The nearest, {}, {nearest}.",
+            best.mode
         ));
         report.extend(observations(best));
     }
@@ -63,6 +60,30 @@ pub fn diagnosis(ranking: &Ranking, things: &str) -> Diagnosis {
         .filter(is_unseen)
         .collect();
     Diagnosis { is_match: ranking.is_match, candidates, untested, report }
+}
+
+/// The verdict, and whatever is wrong with the normals though it is no fault of the catalogue.
+fn summary(best: &Hypothesis, candidate: &Candidate) -> String {
+    let mut caveats = String::new();
+    if best.changes_space() {
+        caveats += " The decoded normals differ from the reference by that convention: \
+                    if both should be in one space, that is a mistake.";
+    }
+    let outside = best.share_out_of_domain();
+    if outside > 0.0 {
+        caveats += &format!(
+            " {} holds only z >= 0, and {:.1}% of the different normals have z < 0: those lose the sign of z. \
+             Use an encoding of the whole sphere or, if yours should be one, find where that sign is dropped.",
+            best.mode.codec(),
+            100.0 * outside
+        );
+    }
+    let if_sound = match (caveats.is_empty(), best.evidence.is_stored()) {
+        (true, true) => "The encoder shows no fault.",
+        (true, false) => "No fault shows.",
+        (false, _) => "It has none of the catalogue's faults, but that does not clear it.",
+    };
+    verdict(candidate, if_sound) + &caveats
 }
 
 fn candidate(it: &Hypothesis) -> Candidate {
@@ -202,6 +223,8 @@ fn observations(nearest: &Hypothesis) -> Vec<String> {
     };
     let wrong: Vec<_> = octants().filter_map(in_octant).collect();
     said.push(match &wrong[..] {
+        [] if pairs.len() < nearest.evidence.truth.pixels.len() => "That leaves out those that are not finite.".into(),
+        [] if error.max_deg < 1e-4 => "No octant is wrong, and no rounding shows: these normals have not been through a target.".into(),
         [] => format!(
             "No octant is wrong by more than {WRONG_DEG} degrees. The codec may be a sound one that is not in the catalogue, \
              or on a device that rounds loosely, or in a view space that only its stored codes would reveal."

@@ -68,14 +68,14 @@ pub fn rank<'a>(evidence: &'a [Evidence<'a>], known: &Known) -> Option<Ranking<'
             .map(|it| {
                 let samples = it.evidence.first(100);
                 let off = samples.iter().filter(|sample| it.residual(sample) > it.blur()).count();
-                (off, fit::mean_miss(&it, samples), it)
+                (off, fit::mean_miss(&it, samples), it.cost(), it)
             })
             .collect();
         misses.sort_by(|a, b| {
             a.0.div_ceil(20)
                 .cmp(&b.0.div_ceil(20))
                 .then((a.1 * 1e4).round().total_cmp(&(b.1 * 1e4).round()))
-                .then(a.2.cost().cmp(&b.2.cost()))
+                .then(a.2.cmp(&b.2))
         });
         let order: Vec<_> = misses.into_iter().take(3).map(|(.., it)| it).collect();
         Some(Ranking { unexplained: unexplained(order.first()?), order, equal: 1, is_match: false })
@@ -165,7 +165,8 @@ fn with_turn_by_trial<'a>(catalogue: &[Hypothesis<'a>]) -> Vec<Hypothesis<'a>> {
     }
     // Formats of one kind go wrong alike, so the first of each finds the turn for the others.
     let family = |it: &Hypothesis| {
-        (it.mode.encoding(), it.mode.fault(), it.mode.format().kind == Kind::Unorm)
+        let is_unsigned = it.mode.format().kind == Kind::Unorm;
+        (it.mode.encoding(), it.mode.fault(), is_unsigned, it.habits.saturates)
     };
     let mut firsts: Vec<&Hypothesis> = Vec::new();
     for hypothesis in catalogue.iter().filter(|it| it.filter.is_none() && !it.is_faithful) {
@@ -335,6 +336,8 @@ fn sorted<'a>(
             known.encoding.is_some_and(|encoding| Some(encoding) != mode.encoding()),
             standing[index].cost(),
             mode.fault() != Fault::none(),
+            // `xy` predicts two of the codes of `xyz`, and the third is no chance.
+            standing[index].evidence.is_stored() && mode.channels() < 3,
             place,
         )
     };

@@ -250,6 +250,67 @@ fn a_device_that_truncates_floats_has_no_fault() {
 }
 
 #[test]
+fn habits_of_other_engines_hide_no_fault() {
+    let cases = [
+        ("oct:rg16f:no-unfold", Reference::remapping as fn(_) -> _, "from 0 to 1"),
+        ("oct:rg8:double-remap", Reference::saturating, "saturates"),
+    ];
+    for (spec, habit, word) in cases {
+        let theirs = habit(codec(spec));
+        let decoded = |n| theirs.load(theirs.store(n));
+        let buffer = floats(normals().into_iter().map(|n| n.map(decoded)));
+        let n = dvec3(-0.7, -0.3, -0.6).normalize();
+        let format = mode(spec).format();
+        let pixel = Pixel::new(format, &theirs.store(n).to_array()[..2], decoded(n), 6).unwrap();
+        for found in [diagnose(buffer, floats(normals().into_iter())), of_pixels(format, &[pixel])]
+        {
+            let best = &found.candidates[0];
+            assert!(
+                found.is_match && best.mode == mode(spec) && best.convention.contains(word),
+                "{:?}",
+                found.report
+            );
+        }
+    }
+}
+
+#[test]
+fn three_stored_components_are_not_taken_for_two() {
+    let upper = || normals().into_iter().map(|n| n.filter(|n| n.z > 0.05));
+    for spec in ["xyz:rgba8", "xyz:rgba16f", "xy:rgba8"] {
+        let (buffer, _) = engine(&mode(spec), Convention::PLAIN, true);
+        assert_eq!(diagnose(buffer, floats(upper())).candidates[0].mode, mode(spec));
+    }
+}
+
+#[test]
+fn normals_that_come_back_wrong_are_never_cleared() {
+    let (oct, sign_zero) = (codec("oct:rg8"), codec("oct:rg8:sign-zero"));
+    let room = || (0..WIDTH * HEIGHT).map(|pixel| Some(directions::AXES[pixel * 6 / WIDTH % 6]));
+    let flipped =
+        normals().into_iter().map(|n| n.map(|n| oct.load(oct.store(n)) * dvec3(1.0, -1.0, 1.0)));
+    let (hemisphere, sphere) = engine(&mode("xy:rg8"), Convention::PLAIN, false);
+    let cases = [
+        (floats(flipped), floats(normals().into_iter()), "differ from the reference"),
+        (hemisphere, sphere, "lose the sign of z"),
+        (
+            floats(room().map(|n| n.map(|n| sign_zero.load(sign_zero.store(n))))),
+            floats(room()),
+            "The fault is sign-zero",
+        ),
+    ];
+    for (buffer, reference, words) in cases {
+        let verdict = &diagnose(buffer, reference).report[0];
+        assert!(verdict.contains(words) && !verdict.contains("No fault shows"), "{verdict}");
+    }
+    for decoded in [dvec3(0.199, -0.398, 0.896), DVec3::X, DVec3::NEG_Z] {
+        let format = Mode::default().format();
+        let found = of_pixels(format, &[Pixel::new(format, &[221.0, 17.0], decoded, 3).unwrap()]);
+        assert!(!found.report[0].contains("No fault shows"), "{:?}", found.report);
+    }
+}
+
+#[test]
 fn noise_and_mistakes_outside_the_catalogue_match_nothing() {
     let (oct, random) = (codec("oct:rg8"), std::cell::RefCell::new(fastrand::Rng::with_seed(9)));
     let noise = || DVec3::from([(); 3].map(|()| random.borrow_mut().f64() - 0.5));
