@@ -4,7 +4,7 @@ use std::{hash::BuildHasher, ops::Range};
 
 use bytemuck::{Pod, Zeroable};
 use foldhash::HashMap;
-use glam::{DVec3, Vec2, Vec3, Vec4};
+use glam::{DMat4, DVec3, Vec2, Vec3, Vec4};
 use hashbrown::HashTable;
 
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
@@ -36,6 +36,12 @@ pub struct Mesh {
 impl Mesh {
     pub fn corners(&self, triangle: &[u32; 3]) -> [DVec3; 3] {
         triangle.map(|index| self.vertices[index as usize].position.as_dvec3())
+    }
+
+    /// Whether any triangle faces a distant eye.
+    pub fn shows_a_front(&self, to_world: DMat4, to_eye: DVec3) -> bool {
+        let to_eye = to_world.inverse().transform_vector3(to_eye);
+        self.triangles.iter().any(|triangle| area_vector(self.corners(triangle)).dot(to_eye) > 0.0)
     }
 
     pub fn mirrored_triangles(&self) -> usize {

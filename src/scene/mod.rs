@@ -1,8 +1,6 @@
 //! Meshes, tangents, materials, the camera, model import and the built-in scenes.
 //! Knows nothing of Vulkan or of codecs.
 
-#![forbid(unsafe_code)]
-
 mod built_in;
 mod camera;
 pub mod fold;

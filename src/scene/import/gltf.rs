@@ -10,6 +10,7 @@ use gltf::{
     Accessor, Document, Primitive, Semantic,
     accessor::{DataType, Dimensions},
     buffer,
+    json::validation::Checked,
     mesh::Mode,
 };
 
@@ -30,13 +31,19 @@ pub fn read(import: &mut Import, bytes: &[u8]) -> Result<()> {
 fn read_document(import: &mut Import, bytes: &[u8]) -> Result<()> {
     let (document, mut blob) = parse(bytes)?;
     let placed = placed_primitives(import, &document)?;
-    ensure!(!placed.is_empty(), "it has no faces");
+    ensure!(!placed.is_empty(), "it has no faces in its scene, or only under a scale of zero");
     check_triangle_count(
         placed
             .iter()
             .map(|(_, primitive, _)| triangle_count(primitive))
             .fold(0, usize::saturating_add),
     )?;
+    if document.extensions_used().any(|name| name == "KHR_materials_pbrSpecularGlossiness") {
+        import.warnings.push(format!(
+            "{}: specular-glossiness colours and textures were left out; export it as metallic-roughness",
+            import.path.display()
+        ));
+    }
     let mut load = |buffer: buffer::Buffer| match buffer.source() {
         buffer::Source::Bin => blob.take().context("its binary chunk is missing"),
         buffer::Source::Uri(uri) => read_uri(import, uri),
@@ -88,7 +95,11 @@ fn parse(bytes: &[u8]) -> Result<(Document, Option<Vec<u8>>)> {
     {
         bail!("it requires the extension {unknown}, which octalab lacks; export it without");
     }
-    let json = document.into_json();
+    let mut json = document.into_json();
+    // An application's own attributes, such as `_BATCHID`, are valid, but the crate refuses them.
+    for primitive in json.meshes.iter_mut().flat_map(|mesh| &mut mesh.primitives) {
+        primitive.attributes.retain(|name, _| matches!(name, Checked::Valid(_)));
+    }
     let attributes = json
         .meshes
         .iter()
@@ -114,9 +125,15 @@ fn placed_primitives<'a>(
     import: &mut Import,
     document: &'a Document,
 ) -> Result<Vec<(usize, Primitive<'a>, DMat4)>> {
-    let scene = document.default_scene().or_else(|| document.scenes().next());
-    let mut waiting: Vec<_> =
-        scene.iter().flat_map(|scene| scene.nodes()).map(|node| (node, DMat4::IDENTITY)).collect();
+    let roots: Vec<_> = match document.default_scene().or_else(|| document.scenes().next()) {
+        Some(scene) => scene.nodes().collect(),
+        None => {
+            let children = document.nodes().flat_map(|node| node.children());
+            let children: HashSet<_> = children.map(|child| child.index()).collect();
+            document.nodes().filter(|node| !children.contains(&node.index())).collect()
+        }
+    };
+    let mut waiting: Vec<_> = roots.into_iter().map(|node| (node, DMat4::IDENTITY)).collect();
     let (mut placed, mut seen) = (Vec::new(), HashSet::default());
     let mut is_posed = false;
     while let Some((node, parent_to_world)) = waiting.pop() {

@@ -138,11 +138,17 @@ fn load(path: &Path, store: Store, tangents: Tangents, progress: &Progress) -> R
         limits::COORDINATE
     );
 
+    let centre = low.midpoint(high);
+    // A camera needs a distance that rounding does not swallow.
+    let least = (1e-11 * centre.length()).max(1.0 / limits::COORDINATE);
+    let radius = low.distance(high) / 2.0;
+    let radius = if radius > 1.0 / limits::COORDINATE { radius.max(least) } else { least.max(1.0) };
     // From the front and the side, so that both a flat model and normals with z < 0 are in view.
-    let (centre, radius) = (low.midpoint(high), low.distance(high) / 2.0);
-    let radius = if radius > 1.0 / limits::COORDINATE { radius } else { 1.0 };
-    let staging =
-        Staging::new(centre + radius * dvec3(1.0, 0.55, 0.9), centre, dvec3(0.3, 0.75, 0.6));
+    let (to_eye, to_light) = (dvec3(1.0, 0.55, 0.9), dvec3(0.3, 0.75, 0.6));
+    let shows_a_front =
+        |instance: &Instance| meshes[instance.mesh].shows_a_front(instance.model_to_world, to_eye);
+    let side = if instances.iter().any(shows_a_front) { 1.0 } else { -1.0 };
+    let staging = Staging::new(centre + side * radius * to_eye, centre, side * to_light);
     let staging = Staging { radius_to_frame: Some(radius), ..staging };
     let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
     Ok(Scene { name, meshes, instances, materials, staging, warnings })

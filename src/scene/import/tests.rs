@@ -322,6 +322,23 @@ fn gltf_nodes_materials_and_supplied_tangents_are_honoured() {
 }
 
 #[test]
+fn gltf_opens_with_custom_attributes_and_with_no_scene() {
+    let mut document = triangle_as_gltf(1.0, false);
+    document["meshes"][0]["primitives"][0]["attributes"]["_BATCHID"] = json!(0);
+    document.as_object_mut().unwrap().retain(|key, _| !key.starts_with("scene"));
+    assert_eq!(load(&[("a.gltf", document.to_string())]).unwrap().area(), 0.5);
+}
+
+#[test]
+fn the_camera_starts_in_front_of_a_sheet_wherever_it_is() {
+    for (face, side) in [("f 1 2 3", 1.0), ("f 3 2 1", -1.0)] {
+        let Staging { camera, to_light, .. } = obj(&format!("{SQUARE}{face}\n")).staging;
+        assert!(side * camera.eye.z > 0.0 && side * to_light.z > 0.0);
+    }
+    obj("v 1e13 0 0\nv 1e13 1 0\nv 1e13 0 1\nf 1 2 3\n").staging.camera.check().unwrap();
+}
+
+#[test]
 fn broken_gltf_is_refused_with_the_cause() {
     let cases = [
         ("/asset", json!(3), "not valid glTF"),
