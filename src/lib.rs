@@ -3,7 +3,7 @@
 //! The command line is the stable interface, so [`run`] is all that is public.
 //! Each module imports only those declared before it; `docs/architecture.md` has the map.
 
-#![deny(clippy::undocumented_unsafe_blocks)]
+#![deny(unsafe_code, clippy::undocumented_unsafe_blocks)]
 
 mod limits;
 
@@ -15,8 +15,10 @@ mod codec;
 
 mod scene;
 
+#[allow(unsafe_code)]
 mod gpu;
 
+#[allow(unsafe_code)]
 mod render;
 
 mod lab;

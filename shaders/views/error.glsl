@@ -1,6 +1,6 @@
 // acos(a . b) reads up to 0.03 degrees for equal vectors, far above the error of a 16-bit format.
 float degrees_between(vec3 a, vec3 b) {
-    bool points_somewhere = dot(b, b) > 0.0;
+    bool points_somewhere = dot(b, b) > 0.0 && !isinf(dot(b, b));
     return points_somewhere ? degrees(atan(length(cross(a, b)), dot(a, b))) : 180.0;
 }
 

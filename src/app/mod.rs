@@ -1,7 +1,5 @@
 //! The window. Input becomes `Action`s, actions change the `State`, and the state is drawn.
 
-#![forbid(unsafe_code)]
-
 mod canvas;
 mod fold_panel;
 mod instruments;

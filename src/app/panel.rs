@@ -11,7 +11,7 @@ use crate::{
     codec::{Codec, Fault, Format, Preset},
     lab::Lesson,
     registry::Choice,
-    render::{Compare, ErrorScale, Layout, labels},
+    render::{Compare, ErrorScale, Layout},
     scene::{from_angles, to_angles},
 };
 
@@ -275,8 +275,8 @@ fn picture(ui: &mut Ui, state: &mut State) {
 }
 
 fn compared(ui: &mut Ui, compare: &mut Compare, available: &[&'static Format]) {
-    if let Some(preset) =
-        list(ui, "other side", &labels::describe(&compare.mode), presets(available))
+    let current = compare.mode.preset().map_or(compare.mode.to_string(), ToString::to_string);
+    if let Some(preset) = list(ui, "other side", &current, presets(available))
         && let Ok(mode) = compare.mode.beside(preset.name)
     {
         compare.mode = mode;

@@ -207,12 +207,19 @@ impl Viewer {
             .shown
             .as_ref()
             .is_none_or(|shown| shown.size != size || !shown.exhibit.draws_as(&self.state.exhibit));
-        if is_new || !self.state.shows_readout {
+        let is_measured =
+            |shown: &Shown| shown.size == size && shown.exhibit.measures_as(&self.state.exhibit);
+        if !self.state.shows_readout || !self.shown.as_ref().is_some_and(is_measured) {
             self.readings.readouts.clear();
         } else if self.readings.readouts.is_empty() && !self.egui.is_any_pointer_button_down() {
             // It takes several frames' time, so it waits until the picture holds still.
-            self.readings.readouts =
-                Readout::of_each_side(&mut self.renderer, &self.state.exhibit.settings, size)?;
+            let measured =
+                Readout::of_each_side(&mut self.renderer, &self.state.exhibit.settings, size);
+            self.readings.readouts = measured.unwrap_or_else(|error| {
+                self.state.shows_readout = false;
+                self.state.fail(&error);
+                Vec::new()
+            });
             self.window.request_redraw();
         }
 
@@ -221,9 +228,16 @@ impl Viewer {
             Inspector::Off => None,
             Inspector::Hovering(pixel) | Inspector::Pinned(pixel) => Some(pixel),
         };
-        let inspection = inspected
-            .map(|pixel| self.renderer.inspect(&mut frame, &self.state.exhibit.settings, pixel))
-            .transpose()?;
+        let inspection = inspected.and_then(|pixel| {
+            let pending = self.renderer.inspect(&mut frame, &self.state.exhibit.settings, pixel);
+            pending
+                .inspect_err(|error| {
+                    self.state.inspector = Inspector::Off;
+                    self.state.fail(error);
+                    self.window.request_redraw();
+                })
+                .ok()
+        });
         self.overlay.draw(&mut frame.commands, &drawing, &frame.picture)?;
         self.in_flight =
             Some((self.swapchain.present(frame.commands, &frame.picture)?, inspection));

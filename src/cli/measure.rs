@@ -10,7 +10,7 @@ use super::{
     arguments::ModeFlags,
     output::{Progress, Table, figure, print, print_json},
     usage,
-    values::within,
+    values::{self, within},
 };
 use crate::{
     codec::{Fault, floor_mean_deg},
@@ -38,7 +38,7 @@ pub struct Measure {
     #[arg(long, value_name = "FILE", conflicts_with = "samples")]
     directions: Option<PathBuf>,
     /// Draw the error over the sphere or, with --all, against bits
-    #[arg(long, value_name = "FILE.png")]
+    #[arg(long, value_name = "FILE.png", value_parser = values::png)]
     plot: Option<PathBuf>,
     /// Print one JSON document
     #[arg(long, group = "style")]

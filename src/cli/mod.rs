@@ -1,7 +1,5 @@
 //! Arguments, tables and JSON. Results go to standard output, and all else to standard error.
 
-#![forbid(unsafe_code)]
-
 mod arguments;
 mod bench;
 mod diagnose;

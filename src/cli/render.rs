@@ -9,6 +9,7 @@ use serde_json::json;
 use super::{
     arguments::Show,
     output::{Table, figure, print, print_json},
+    values,
 };
 use crate::{
     files,
@@ -20,7 +21,7 @@ use crate::{
 #[derive(Args)]
 pub struct Render {
     /// Where to write the picture
-    #[arg(long, value_name = "FILE.png")]
+    #[arg(long, value_name = "FILE.png", value_parser = values::png)]
     out: PathBuf,
     /// Also write the stored codes and the decoded and true normals, as NumPy files
     #[arg(long, value_name = "DIR")]

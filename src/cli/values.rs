@@ -1,9 +1,10 @@
 //! Parsers for the values of flags.
 
-use std::{fmt::Display, ops::RangeInclusive, str::FromStr};
+use std::{fmt::Display, ops::RangeInclusive, path::PathBuf, str::FromStr};
 
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use glam::DVec3;
+use image::ImageFormat;
 
 use crate::{codec::unit_direction, lab::Lesson, limits, registry::Choice, render::Size};
 
@@ -59,6 +60,14 @@ pub fn point(text: &str) -> Result<DVec3, String> {
 
 pub fn direction(text: &str) -> Result<DVec3, String> {
     unit_direction(point(text)?).map_err(|error| error.to_string())
+}
+
+/// A name that promises another kind of picture is refused.
+pub fn png(text: &str) -> Result<PathBuf, String> {
+    match ImageFormat::from_path(text) {
+        Ok(ImageFormat::Png) | Err(_) => Ok(text.into()),
+        Ok(_) => Err("only PNG is written, so name it .png".into()),
+    }
 }
 
 pub fn size(text: &str) -> Result<Size, String> {

@@ -85,13 +85,8 @@ impl Buffer {
 pub struct Readback(Rc<Buffer>);
 
 impl Readback {
-    pub fn record(
-        commands: &mut Commands,
-        image: &Image,
-        area: vk::Rect2D,
-        bytes_per_pixel: usize,
-    ) -> Result<Self> {
-        let size = area.extent.width as usize * area.extent.height as usize * bytes_per_pixel;
+    pub fn record(commands: &mut Commands, image: &Image, area: vk::Rect2D) -> Result<Self> {
+        let size = image.bytes_in(area)?;
         let usage = vk::BufferUsageFlags::TRANSFER_DST;
         let buffer =
             Buffer::new(commands.gpu(), "readback", size, usage, MemoryLocation::GpuToCpu)?;

@@ -70,6 +70,17 @@ impl Commands {
 
     /// Brings each image to its use and records a pass. Colour attachments are bound in the order given.
     pub fn pass(&mut self, name: &'static str, uses: &[(&Image, Use)], record: impl FnOnce(&Pass)) {
+        self.pass_within(name, uses, None, record);
+    }
+
+    /// The same, for only an area of the attachments, if one is given. The rest is left undefined.
+    pub fn pass_within(
+        &mut self,
+        name: &'static str,
+        uses: &[(&Image, Use)],
+        area: Option<vk::Rect2D>,
+        record: impl FnOnce(&Pass),
+    ) {
         let gpu = &*self.pool.gpu;
         let pass = Pass { device: &gpu.device, commands: self.raw, gpu };
         let label = debug_text(name);
@@ -97,7 +108,7 @@ impl Commands {
                 &vk::DependencyInfo::default().image_memory_barriers(&barriers),
             );
             stamp(first_query);
-            let rendering = pass.begin_rendering(uses);
+            let rendering = pass.begin_rendering(uses, area);
             record(&pass);
             if rendering {
                 gpu.rendering.cmd_end_rendering(self.raw);

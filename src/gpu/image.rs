@@ -2,7 +2,7 @@
 
 use std::{cell::Cell, rc::Rc};
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 use ash::vk;
 use gpu_allocator::MemoryLocation;
 
@@ -98,12 +98,13 @@ impl Image {
 
     /// Copies rows of texels into part of one mip level, and waits until that is done.
     pub fn write(&self, gpu: &Rc<Gpu>, level: u32, area: vk::Rect2D, bytes: &[u8]) -> Result<()> {
+        ensure!(bytes.len() == self.bytes_in(area)?, "the texels do not fill their area");
         let mut commands = Commands::begin(gpu)?;
         let staging = commands.transient("staging", vk::BufferUsageFlags::TRANSFER_SRC, bytes)?;
         commands.pass("upload", &[(self, Use::CopyTarget)], |pass| {
             let (layout, region) =
                 (vk::ImageLayout::TRANSFER_DST_OPTIMAL, self.copy_region(level, area));
-            // SAFETY: the caller's bytes fill the area, and both objects outlive the submission.
+            // SAFETY: the bytes fill the area, and both objects outlive the submission.
             unsafe {
                 pass.device.cmd_copy_buffer_to_image(
                     pass.commands,
@@ -116,6 +117,23 @@ impl Image {
         });
         commands.pass("ready to sample", &[(self, Use::Sampled)], |_| {});
         commands.submit()?.wait()
+    }
+
+    /// How many bytes an area takes when it is copied.
+    pub(super) fn bytes_in(&self, area: vk::Rect2D) -> Result<usize> {
+        use vk::Format as F;
+        let (block_side, block_bytes) = match self.format {
+            F::R8G8_UNORM | F::R8G8_SNORM => (1, 2),
+            F::R8G8B8A8_UNORM | F::R8G8B8A8_SNORM | F::R8G8B8A8_SRGB => (1, 4),
+            F::R16G16_UNORM | F::R16G16_SNORM | F::R16G16_SFLOAT => (1, 4),
+            F::A2B10G10R10_UNORM_PACK32 => (1, 4),
+            F::R16G16B16A16_UNORM | F::R16G16B16A16_SFLOAT => (1, 8),
+            F::R32G32B32A32_SFLOAT => (1, 16),
+            F::BC5_UNORM_BLOCK => (4, 16),
+            other => bail!("{other:?} images cannot be copied"),
+        };
+        let blocks = |side: u32| side.div_ceil(block_side) as usize;
+        Ok(blocks(area.extent.width) * blocks(area.extent.height) * block_bytes)
     }
 
     pub(super) fn view(&self) -> vk::ImageView {

@@ -102,8 +102,8 @@ impl Pass<'_> {
         };
     }
 
-    /// Starts rendering over the whole of the attachments among `uses`, if there are any.
-    pub(super) fn begin_rendering(&self, uses: &[(&Image, Use)]) -> bool {
+    /// Starts rendering to the attachments among `uses`, if there are any.
+    pub(super) fn begin_rendering(&self, uses: &[(&Image, Use)], area: Option<vk::Rect2D>) -> bool {
         let (mut colors, mut depth, mut size) = (Vec::new(), None, None);
         for &(image, usage) in uses {
             let Some(load_op) = usage.load_op() else { continue };
@@ -119,8 +119,9 @@ impl Pass<'_> {
             size = Some(image.size);
         }
         let Some(size) = size else { return false };
+        let area = area.unwrap_or(size.into());
         let mut info = vk::RenderingInfo::default()
-            .render_area(size.into())
+            .render_area(area)
             .layer_count(1)
             .color_attachments(&colors);
         if let Some(depth) = &depth {
@@ -134,7 +135,7 @@ impl Pass<'_> {
         unsafe {
             self.gpu.rendering.cmd_begin_rendering(self.commands, &info);
             self.device.cmd_set_viewport(self.commands, 0, &[viewport]);
-            self.device.cmd_set_scissor(self.commands, 0, &[size.into()]);
+            self.device.cmd_set_scissor(self.commands, 0, &[area]);
         }
         self.set_culling(vk::CullModeFlags::NONE, vk::FrontFace::COUNTER_CLOCKWISE);
         true

@@ -113,6 +113,7 @@ impl Swapchain {
             other => other.context("cannot draw to the window")?.0,
         };
         let (image, drawn) = &self.images[index as usize];
+        ensure!(frame.size == image.size, "the frame was not drawn at the window's size");
         image.last_use.set(Use::Nothing);
         commands.pass(
             "copy to window",
@@ -128,7 +129,7 @@ impl Swapchain {
                     dst_offsets: corners,
                 };
                 let (from, to) = (Use::CopySource.scope().2, Use::CopyTarget.scope().2);
-                // SAFETY: the frame was drawn at `size`. A blit, unlike a copy, reorders the channels.
+                // SAFETY: both images have this size. A blit, unlike a copy, reorders the channels.
                 unsafe {
                     pass.device.cmd_blit_image(
                         pass.commands,
@@ -203,6 +204,10 @@ impl Swapchain {
         let most = if limits.max_image_count == 0 { u32::MAX } else { limits.max_image_count };
         // The lowest bit is OPAQUE where that is offered. The frame's alpha is 1, so any will do.
         let alpha = 1 << limits.supported_composite_alpha.as_raw().trailing_zeros();
+        // The frame is drawn upright, so a turned display is left to the compositor.
+        let transform = Some(vk::SurfaceTransformFlagsKHR::IDENTITY)
+            .filter(|upright| limits.supported_transforms.contains(*upright))
+            .unwrap_or(limits.current_transform);
         let info = vk::SwapchainCreateInfoKHR::default()
             .surface(*surface)
             .min_image_count((limits.min_image_count + 1).min(most))
@@ -211,7 +216,7 @@ impl Swapchain {
             .image_extent(size)
             .image_array_layers(1)
             .image_usage(usage)
-            .pre_transform(limits.current_transform)
+            .pre_transform(transform)
             .composite_alpha(vk::CompositeAlphaFlagsKHR::from_raw(alpha))
             .present_mode(vk::PresentModeKHR::FIFO)
             .clipped(true)

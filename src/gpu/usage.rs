@@ -1,6 +1,6 @@
 //! The one table from how an image is used to its stage, access and layout.
 //!
-//! No use has the GENERAL layout, so a missing barrier always shows as a layout error.
+//! No use has the GENERAL layout, so a missing barrier between a write and a read shows as a layout error.
 
 use ash::vk::{self, AccessFlags2 as Access, ImageLayout as Layout, PipelineStageFlags2 as Stage};
 

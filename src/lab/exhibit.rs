@@ -92,6 +92,15 @@ impl Exhibit {
         Rc::ptr_eq(&self.scene, &other.scene) && self.settings == other.settings
     }
 
+    /// Whether the two give the same errors, which where the divider stands does not change.
+    pub fn measures_as(&self, other: &Self) -> bool {
+        let mut settings = self.settings.clone();
+        if let Some((own, other)) = settings.compare.as_mut().zip(other.settings.compare.as_ref()) {
+            own.divider = other.divider;
+        }
+        Rc::ptr_eq(&self.scene, &other.scene) && settings == other.settings
+    }
+
     /// The frame with its labels, from a renderer that has been handed this exhibit.
     pub fn picture(&self, renderer: &mut Renderer, size: Size) -> Result<image::RgbaImage> {
         renderer.still(&self.settings, size, |painter| self.paint(painter, painter.clip_rect()))

@@ -1,7 +1,5 @@
 //! The experiments: measure, diagnose, export, bench and the lessons. Knows nothing of windows.
 
-#![forbid(unsafe_code)]
-
 pub mod bench;
 pub mod diagnose;
 pub mod direction_file;

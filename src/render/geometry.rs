@@ -154,7 +154,8 @@ impl Renderer {
             .iter()
             .flat_map(|draw| &draw.maps)
             .map(|(_, (image, _))| (&**image, Use::Sampled));
-        commands.pass(job.name, &attachments.chain(maps).collect::<Vec<_>>(), |pass| {
+        let uses: Vec<_> = attachments.chain(maps).collect();
+        commands.pass_within(job.name, &uses, Some(job.area), |pass| {
             let (device, commands) = (pass.device, pass.commands);
             for (index, draw) in draws.iter().enumerate() {
                 pass.bind(
@@ -166,7 +167,6 @@ impl Renderer {
                     (3 * draw.triangles.start as u32, 3 * draw.triangles.len() as u32);
                 // SAFETY: the resident scene keeps these buffers, and import has checked every index.
                 unsafe {
-                    device.cmd_set_scissor(commands, 0, &[job.area]);
                     device.cmd_bind_vertex_buffers(
                         commands,
                         0,

@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result};
 use ash::vk;
-use glam::{DVec3, DVec4, UVec2, Vec4};
+use glam::{DVec3, DVec4, UVec2};
 
 use super::{
     Frame, Renderer, Settings,
@@ -74,17 +74,12 @@ impl Renderer {
         let light = self.targets.get("light", FULL_PRECISION)?;
         self.decoded_pass(commands, settings, side, &reference, &[&decoded, &light], area)?;
 
-        let mut read = |image: &Image| Readback::record(commands, image, area, size_of::<Vec4>());
+        let mut read = |image: &Image| Readback::record(commands, image, area);
         let values = [read(&reference)?, read(&encoded)?, read(&decoded)?, read(&light)?];
-        let stored = Readback::record(
-            commands,
-            &side.gbuffer.normal,
-            area,
-            side.mode.format().bytes_per_pixel() as usize,
-        )?;
+        let stored = Readback::record(commands, &side.gbuffer.normal, area)?;
         let (first_row, last_row) = (at.y.saturating_sub(REACH), last.y.min(at.y + REACH));
         let band = rect(UVec2::new(0, first_row), UVec2::new(size.width, last_row - first_row + 1));
-        let rows = Readback::record(commands, &frame.picture, band, size_of::<[u8; 4]>())?;
+        let rows = Readback::record(commands, &frame.picture, band)?;
         Ok(PendingInspection {
             mode: side.mode.clone(),
             at,

@@ -2,11 +2,11 @@
 
 use std::rc::Rc;
 
-use anyhow::Result;
+use anyhow::{Result, anyhow};
 use ash::vk;
 use foldhash::HashMap;
 
-use super::source::Source;
+use super::source::{CODEC_DECLARATIONS, Source};
 use crate::gpu::{
     self, Binding, Gpu, Image, Language, Pass, Pipeline, PipelineState, ShaderStage, Use,
 };
@@ -44,7 +44,14 @@ impl Pipelines {
                 .codec_file
                 .as_ref()
                 .map_or(source.file.into(), |file| file.path.to_string_lossy());
-            gpu::compile(&name, &source.shader()?, stage, Language::GLSL)
+            gpu::compile(&name, &source.shader()?, stage, Language::GLSL).map_err(|error| {
+                let said = error.to_string();
+                if said.contains("code_normal") || said.contains("overloaded functions") {
+                    anyhow!("{said}\nA codec defines: {}", CODEC_DECLARATIONS.replace('\n', " "))
+                } else {
+                    error
+                }
+            })
         };
         let vertex = compile(&recipe.vertex, ShaderStage::Vertex)?;
         let fragment = compile(&recipe.fragment, ShaderStage::Fragment)?;
@@ -117,6 +124,6 @@ impl<'a> Fullscreen<'a> {
         area: vk::Rect2D,
     ) {
         let uses: Vec<_> = targets.iter().copied().chain(self.uses()).collect();
-        commands.pass(name, &uses, |pass| self.draw(pass, area));
+        commands.pass_within(name, &uses, Some(area), |pass| self.draw(pass, area));
     }
 }

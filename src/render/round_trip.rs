@@ -64,9 +64,8 @@ impl RoundTrip {
         let mut commands = Commands::begin(&self.gpu)?;
         self.pass(&mut commands, mode, Role::Writer, &input, &normals)?;
         self.pass(&mut commands, mode, Role::Reader, &normals, &decoded)?;
-        let stored =
-            Readback::record(&mut commands, &normals, all, format.bytes_per_pixel() as usize)?;
-        let decoded_back = Readback::record(&mut commands, &decoded, all, size_of::<Vec4>())?;
+        let stored = Readback::record(&mut commands, &normals, all)?;
+        let decoded_back = Readback::record(&mut commands, &decoded, all)?;
         commands.submit()?.wait()?;
         Ok(Returned { mode: mode.clone(), count: directions.len(), stored, decoded: decoded_back })
     }
@@ -79,8 +78,7 @@ impl RoundTrip {
         let output = Image::target(&self.gpu, "encoder output", FULL_PRECISION, input.size)?;
         let mut commands = Commands::begin(&self.gpu)?;
         self.pass(&mut commands, &unrounded, Role::Writer, &input, &output)?;
-        let values =
-            Readback::record(&mut commands, &output, input.size.into(), size_of::<Vec4>())?;
+        let values = Readback::record(&mut commands, &output, input.size.into())?;
         commands.submit()?.wait()?;
         Ok(floats(&values)?.take(directions.len()).collect())
     }

@@ -24,10 +24,7 @@ pub(super) fn with_codec(file: &'static str, mode: &Mode, role: Role) -> Source 
     };
     let (codec, codec_file) = match mode.codec() {
         Codec::BuiltIn(encoding) => (format!("#include \"codecs/{encoding}.glsl\""), None),
-        Codec::File(file) => (
-            "vec4 encode_normal(vec3 n);\nvec3 decode_normal(vec4 texel);".into(),
-            Some(file.clone()),
-        ),
+        Codec::File(file) => (source::CODEC_DECLARATIONS.into(), Some(file.clone())),
     };
     let [r, g, b, a] = format.code_max().to_array();
     let code_max = format!(

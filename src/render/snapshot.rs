@@ -39,14 +39,9 @@ impl Renderer {
         let snapshot = Snapshot {
             size,
             format,
-            stored: Readback::record(
-                &mut commands,
-                &side.gbuffer.normal,
-                all,
-                format.bytes_per_pixel() as usize,
-            )?,
-            decoded: Readback::record(&mut commands, &decoded, all, size_of::<Vec4>())?,
-            reference: Readback::record(&mut commands, &reference, all, size_of::<Vec4>())?,
+            stored: Readback::record(&mut commands, &side.gbuffer.normal, all)?,
+            decoded: Readback::record(&mut commands, &decoded, all)?,
+            reference: Readback::record(&mut commands, &reference, all)?,
         };
         commands.submit()?.wait()?;
         Ok(snapshot)

@@ -15,6 +15,7 @@ static SHADERS: Dir = include_dir!("$CARGO_MANIFEST_DIR/shaders");
 
 /// What a user's file defines.
 pub const CODEC_FUNCTIONS: [&str; 2] = ["encode_normal", "decode_normal"];
+pub const CODEC_DECLARATIONS: &str = "vec4 encode_normal(vec3 n);\nvec3 decode_normal(vec4 texel);";
 
 /// The recipe for a source. It is cheap to make and to compare, so it also keys the pipeline cache.
 #[derive(Clone, Default, PartialEq, Eq, Hash)]
@@ -123,11 +124,9 @@ impl Source {
                 }
                 ("#include", _) => {}
                 _ if active => {
-                    out.extend(
-                        tokens(line)
-                            .map(|token| self.values.get(token).map_or(token, String::as_str)),
-                    );
-                    out.push('\n');
+                    let (code, comment) = line.split_at(line.find("//").unwrap_or(line.len()));
+                    let value = |token| self.values.get(token).map_or(token, String::as_str);
+                    out.extend(tokens(code).map(value).chain([comment, "\n"]));
                 }
                 _ => {}
             }
@@ -179,8 +178,10 @@ fn kept_apart(theirs: &str, ours: &str) -> String {
     let mut text = String::new();
     for (_, line) in files::numbered_lines(theirs) {
         if !line.trim_start().starts_with("#version") {
-            text.extend(tokens(line).flat_map(|token| {
-                [token, if taken.contains(token) && token != "}" { "_own" } else { "" }]
+            text.extend(tokens(line).flat_map(|token| match token {
+                // They would not match our declarations of the two functions.
+                "lowp" | "mediump" => ["highp", ""],
+                _ => [token, if taken.contains(token) && token != "}" { "_own" } else { "" }],
             }));
         }
         text.push('\n');

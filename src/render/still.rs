@@ -43,8 +43,7 @@ fn finish(
     let mut overlay = Overlay::new(commands.gpu())?;
     let drawing = overlay.prepare(&context, &mut output)?;
     overlay.draw(&mut commands, &drawing, picture)?;
-    let pixels =
-        Readback::record(&mut commands, picture, picture.size.into(), size_of::<[u8; 4]>())?;
+    let pixels = Readback::record(&mut commands, picture, picture.size.into())?;
     commands.submit()?.wait()?;
     RgbaImage::from_raw(width, height, pixels.to_vec()?).context("the readback has the wrong size")
 }

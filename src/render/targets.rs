@@ -12,7 +12,7 @@ use crate::gpu::{Gpu, Image};
 /// What the instruments draw to.
 pub const FULL_PRECISION: vk::Format = vk::Format::R32G32B32A32_SFLOAT;
 pub const DEPTH: vk::Format = vk::Format::D32_SFLOAT;
-/// Holds sRGB-encoded colour. The shader encodes it, so that every device rounds it alike.
+/// Holds sRGB-encoded colour. The shader encodes it, so that views of raw data can skip the curve.
 pub const PICTURE: vk::Format = vk::Format::R8G8B8A8_UNORM;
 
 type ByName = HashMap<(String, vk::Format), Rc<Image>>;

@@ -179,7 +179,10 @@ fn a_codec_file_works_wherever_an_encoding_does() {
     sandbox.write("bad.glsl", "vec4 encode_normal(vec3 n) {\n    return vec4(n, 0.0);\n}\nvec3 decode_normal(vec4 t) { return oops; }\n");
     sandbox.refuses("render --codec bad.glsl --out a.png", 1, "bad.glsl:4: error: 'oops'");
     sandbox.write("half.glsl", "vec4 encode_normal(vec3 n) { return n.xyzz; }");
-    sandbox.refuses("measure --codec half.glsl --samples 9", 1, "decode_normal");
+    sandbox.refuses("measure --codec half.glsl --samples 9", 1, "vec3 decode_normal(vec4 texel)");
+    sandbox.write("narrow.glsl", "vec2 encode_normal(vec3 n) { return n.xy; }\n");
+    sandbox.refuses("measure --codec narrow.glsl --samples 9", 1, "vec4 encode_normal(vec3 n)");
+    assert!(!sandbox.text("export --language glsl").contains("true"));
 }
 
 #[test]

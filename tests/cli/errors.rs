@@ -17,6 +17,7 @@ fn wrong_usage_has_status_2() {
         ("render --out a.png --fov -5", "--fov"),
         ("render --out a.png --lesson unity --step 2", "1 step"),
         ("--format rg16 render --out a.png", "come first"),
+        ("render --out a.jpg", "only PNG"),
         ("probe 0 0 0", "zero"),
         ("probe nan 0 1", "finite"),
         ("probe 0 0 1 --fault bilinear", "only a frame"),

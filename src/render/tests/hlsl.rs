@@ -1,7 +1,5 @@
 //! Runs an HLSL codec through a real attachment.
 
-use glam::Vec4;
-
 use super::{gbuffer::vulkan_format, snapshot::floats, source::Source, targets::FULL_PRECISION, *};
 use crate::{
     codec::Format,
@@ -57,7 +55,7 @@ pub fn round_trip_in_hlsl(
             unsafe { pass.device.cmd_draw(pass.commands, 3, 1, 0, 0) };
         });
     }
-    let decoded = Readback::record(&mut commands, &output, size.into(), size_of::<Vec4>()).unwrap();
+    let decoded = Readback::record(&mut commands, &output, size.into()).unwrap();
     commands.submit().unwrap().wait().unwrap();
     floats(&decoded).unwrap().map(glam::DVec4::truncate).collect()
 }
