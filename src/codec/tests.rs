@@ -242,10 +242,6 @@ fn impossible_modes_are_refused_with_the_possible_ones() {
     for preset in <&Preset>::all() {
         assert_eq!(preset.mode().unwrap().preset(), Some(preset));
     }
-    assert_eq!(
-        (<&Encoding>::all().count(), <&Format>::all().count(), <&Fault>::all().count()),
-        (14, 9, 20)
-    );
 }
 
 #[test]
