@@ -41,20 +41,39 @@ fn from_array(bytes: &[u8]) -> Result<Vec<DVec3>> {
 pub fn from_text(text: &str, file: &str) -> Result<Vec<DVec3>> {
     let mut directions = Vec::new();
     for (number, line) in files::numbered_lines(text) {
-        let line = ["#", "//", "%"]
-            .iter()
-            .fold(line, |line, mark| line.split(mark).next().unwrap_or(line));
         let mut add = || {
+            let line = without_comment(line)?;
             let fields = fields(line);
             if fields.is_empty() || (directions.is_empty() && is_heading(&fields)?) {
                 return Ok(());
             }
+            check_brackets(line)?;
             directions.push(direction(&fields)?);
             check_count(directions.len())
         };
         add().with_context(|| format!("{file}:{number}"))?;
     }
     Ok(directions)
+}
+
+fn without_comment(line: &str) -> Result<&str> {
+    // What spreadsheets and MSVC's printf write for a failed number would pass for a comment.
+    const FAILURES: &str = "#DIV/0! #N/A #NUM! #VALUE! #REF! #NAME? #INF #IND #QNAN";
+    let end = ["#", "//", "%"].iter().filter_map(|mark| line.find(mark)).min();
+    let (row, comment) = line.split_at(end.unwrap_or(line.len()));
+    if let Some(failure) = FAILURES.split(' ').find(|failure| comment.starts_with(failure)) {
+        bail!("'{failure}' is not a number");
+    }
+    Ok(row)
+}
+
+/// Brackets may stand around a row. Around one number they may be a spreadsheet's minus.
+fn check_brackets(line: &str) -> Result<()> {
+    let mut bracketed = line.split('(').skip(1).filter_map(|rest| Some(rest.split_once(')')?.0));
+    if let Some(lone) = bracketed.find(|inside| number(inside).is_some()) {
+        bail!("'({lone})' may mean -{lone}: write it without brackets");
+    }
+    Ok(())
 }
 
 /// Commas part the fields, unless three fields stand apart without them: then they are decimal commas.

@@ -27,6 +27,7 @@ fn direction_rows_are_read_as_people_save_them() {
         "0 0.6 -0.8\n1 0 0",
         "# comment\r\n\r\nx,y,z\r\n0,0.6,-0.8\r\n,,\r\n1, 0, 0 # note\r\n",
         "Normals of run 2\n\"nx\"\t\"ny\"\t\"nz\"\n0\t6e-1\t-.8\r1\t0\t0\n",
+        "Normals (2024)\n(0, 0.6, -0.8)\n(1,0,0) #1\n",
         "x;y;z\n0;0,6;-0,8\n1;0;0\n",
         "\"0\",\"0,6\",\"-0,8\"\n[2, 0, 0],\n",
     ];
@@ -46,6 +47,9 @@ fn direction_rows_are_read_as_people_save_them() {
         ("1 o 0", "a:1: 'o'"),
         ("o 1 0", "a:1: 'o'"),
         ("z,y,x", "order"),
+        ("1,0,(0.5)", "a:1: '(0.5)' may mean -0.5"),
+        ("1,0,0\n#DIV/0!,0,1", "a:2: '#DIV/0!'"),
+        ("0 1 -1.#IND", "a:1: '#IND'"),
     ] {
         assert!(
             format!("{:#}", direction_file::from_text(text, "a").unwrap_err()).contains(message),
