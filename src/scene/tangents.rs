@@ -12,6 +12,8 @@ use super::{
 /// The sine of an angle below which two vectors count as parallel. Being relative, it accepts
 /// a triangle of a few texels in a large map.
 const PARALLEL: f64 = 1e-6;
+/// How many points MikkTSpace is given at once. It takes about 400 bytes for each triangle.
+const BATCH: usize = 1 << 18;
 
 /// The direction in which U grows over a triangle, and w: -1 if its UVs are mirrored.
 fn uv_tangent([a, b, c]: [DVec3; 3], [uv_a, uv_b, uv_c]: [DVec2; 3]) -> Result<DVec4> {
@@ -69,10 +71,7 @@ pub fn build(mesh: &mut Mesh, matters: impl Fn(usize) -> bool) -> Frameless {
         }
     }
 
-    let mut mikk = Mikk { mesh, usable, corners: vec![[0.0; 4]; 3 * mesh.triangles.len()] };
-    // It fails only when given no triangles, and then zeros are right.
-    let _ = bevy_mikktspace::generate_tangents(&mut mikk);
-    let mut corners = mikk.corners;
+    let mut corners = corner_tangents(mesh, &usable, BATCH);
     for triangle in corners.as_chunks_mut().0 {
         if !is_one_frame(triangle.map(Vec4::from)) {
             *triangle = [[0.0; 4]; 3];
@@ -80,6 +79,23 @@ pub fn build(mesh: &mut Mesh, matters: impl Fn(usize) -> bool) -> Frameless {
     }
     mesh.tangents = mesh.split_by(&corners).into_iter().map(Vec4::from).collect();
     frameless
+}
+
+/// A corner's tangent depends only on the triangles around its point, so the batches' size does
+/// not change the result.
+fn corner_tangents(mesh: &Mesh, usable: &[usize], batch_size: usize) -> Vec<[f32; 4]> {
+    let points = mesh.points();
+    let mut corners = vec![[0.0; 4]; 3 * mesh.triangles.len()];
+    for start in (0..points.len()).step_by(batch_size) {
+        let batch = start..start + batch_size;
+        let is_in_batch = |vertex: &u32| batch.contains(&(points[*vertex as usize] as usize));
+        let touches_batch = |index: &usize| mesh.triangles[*index].iter().any(is_in_batch);
+        let faces = usable.iter().copied().filter(touches_batch).collect();
+        let mut mikk = Mikk { mesh, faces, is_in_batch: &is_in_batch, corners: &mut corners };
+        // It fails only when given no triangles, and then zeros are right.
+        let _ = bevy_mikktspace::generate_tangents(&mut mikk);
+    }
+    corners
 }
 
 /// Squares a file's own tangents to their normals. Fails if they cannot be used, with the first
@@ -145,19 +161,20 @@ fn uvs_of(mesh: &Mesh, triangle: &[u32; 3]) -> [DVec2; 3] {
 
 struct Mikk<'a> {
     mesh: &'a Mesh,
-    usable: Vec<usize>,
-    corners: Vec<[f32; 4]>,
+    faces: Vec<usize>,
+    is_in_batch: &'a dyn Fn(&u32) -> bool,
+    corners: &'a mut [[f32; 4]],
 }
 
 impl Mikk<'_> {
     fn vertex(&self, face: usize, corner: usize) -> usize {
-        self.mesh.triangles[self.usable[face]][corner] as usize
+        self.mesh.triangles[self.faces[face]][corner] as usize
     }
 }
 
 impl Geometry for Mikk<'_> {
     fn num_faces(&self) -> usize {
-        self.usable.len()
+        self.faces.len()
     }
 
     fn num_vertices_of_face(&self, _: usize) -> usize {
@@ -177,7 +194,24 @@ impl Geometry for Mikk<'_> {
     }
 
     fn set_tangent(&mut self, space: Option<TangentSpace>, face: usize, corner: usize) {
-        self.corners[3 * self.usable[face] + corner] =
-            space.map_or([0.0; 4], |space| space.tangent_encoded());
+        if (self.is_in_batch)(&(self.vertex(face, corner) as u32)) {
+            self.corners[3 * self.faces[face] + corner] =
+                space.map_or([0.0; 4], |space| space.tangent_encoded());
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::scene::import;
+
+    #[test]
+    fn batches_do_not_change_a_tangent() {
+        let mesh = &import::asset("plate.obj").unwrap().meshes[0];
+        let all: Vec<_> = (0..mesh.triangles.len()).collect();
+        let whole = corner_tangents(mesh, &all, mesh.vertices.len());
+        assert!(whole.iter().any(|tangent| tangent[3] == -1.0));
+        assert!(whole == corner_tangents(mesh, &all, 37));
     }
 }
