@@ -107,3 +107,27 @@ fn fill_file(file: &File, fill: impl FnOnce(&mut BufWriter<&File>) -> Result<()>
     fill(&mut writer)?;
     Ok(writer.flush()?)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// No `ulimit -f` on a whole command: Mesa 26 keeps device memory in a file, and dies of it.
+    #[test]
+    fn a_write_that_fails_halfway_leaves_the_old_file_and_no_draft() -> Result<()> {
+        let folder = tempfile::tempdir()?;
+        let path = folder.path().join("a.png");
+        fs::write(&path, "the old picture")?;
+
+        let failure = write(&path, |file| {
+            file.write_all(b"half of the new")?;
+            file.flush()?;
+            Err(std::io::Error::from(std::io::ErrorKind::StorageFull).into())
+        });
+
+        assert_eq!(failure.unwrap_err().to_string(), format!("cannot write {}", path.display()));
+        assert_eq!(fs::read_to_string(&path)?, "the old picture");
+        assert_eq!(fs::read_dir(&folder)?.count(), 1);
+        Ok(())
+    }
+}

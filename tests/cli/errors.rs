@@ -81,18 +81,3 @@ fn a_closed_pipe_is_no_panic() {
         "standard output",
     );
 }
-
-#[test]
-fn a_failed_write_leaves_the_old_file() {
-    let sandbox = Sandbox::new();
-    sandbox.write("a.png", "the old picture");
-    let limited = "trap '' XFSZ; ulimit -f 8; exec \"$0\" render --out a.png";
-    let output = sandbox
-        .program("sh")
-        .args(["-c", limited, env!("CARGO_BIN_EXE_octalab")])
-        .env("MESA_SHADER_CACHE_DISABLE", "true")
-        .output();
-    refused(output.unwrap(), 1, "cannot write a.png");
-    assert_eq!(fs::read_to_string(sandbox.path("a.png")).unwrap(), "the old picture");
-    assert_eq!(fs::read_dir(sandbox.path("")).unwrap().count(), 1);
-}
