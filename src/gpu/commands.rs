@@ -6,49 +6,29 @@ use anyhow::{Context, Result};
 use ash::vk;
 use bytemuck::Pod;
 
-use super::{Buffer, Gpu, Image, Pass, Use, device::debug_text, owned::Owned};
+use super::{
+    Buffer, Gpu, Image, Pass, Use,
+    device::debug_text,
+    owned::Owned,
+    recorder::{Recorder, TIMESTAMPS},
+};
 
 /// Passes past this many in one submission are not timed.
-const TIMED_PASSES: usize = 32;
+const TIMED_PASSES: usize = TIMESTAMPS as usize / 2;
 
 pub struct Commands {
-    raw: vk::CommandBuffer,
-    pool: Owned<vk::CommandPool>,
-    timestamps: Owned<vk::QueryPool>,
+    recorder: Recorder,
     timed_passes: Vec<&'static str>,
     kept: Vec<Rc<dyn Any>>,
 }
 
 impl Commands {
     pub fn begin(gpu: &Rc<Gpu>) -> Result<Self> {
-        let device = &gpu.device;
-        let queries = 2 * TIMED_PASSES as u32;
-        let pool_info = vk::CommandPoolCreateInfo::default()
-            .queue_family_index(gpu.family)
-            .flags(vk::CommandPoolCreateFlags::TRANSIENT);
-        let query_info = vk::QueryPoolCreateInfo::default()
-            .query_type(vk::QueryType::TIMESTAMP)
-            .query_count(queries);
-        let once = vk::CommandBufferBeginInfo::default()
-            .flags(vk::CommandBufferUsageFlags::ONE_TIME_SUBMIT);
-        // SAFETY: the pools are new and ours alone.
-        unsafe {
-            let pool =
-                Owned::new(gpu, "command pool", device.create_command_pool(&pool_info, None))?;
-            let timestamps =
-                Owned::new(gpu, "pass times", device.create_query_pool(&query_info, None))?;
-            let one = vk::CommandBufferAllocateInfo::default()
-                .command_pool(pool.raw)
-                .command_buffer_count(1);
-            let raw = device.allocate_command_buffers(&one)?[0];
-            device.begin_command_buffer(raw, &once)?;
-            device.cmd_reset_query_pool(raw, timestamps.raw, 0, queries);
-            Ok(Self { raw, pool, timestamps, timed_passes: Vec::new(), kept: Vec::new() })
-        }
+        Ok(Self { recorder: Recorder::begin(gpu)?, timed_passes: Vec::new(), kept: Vec::new() })
     }
 
     pub fn gpu(&self) -> &Rc<Gpu> {
-        &self.pool.gpu
+        &self.recorder.gpu
     }
 
     /// Keeps an object alive until these commands have run.
@@ -81,8 +61,8 @@ impl Commands {
         area: Option<vk::Rect2D>,
         record: impl FnOnce(&Pass),
     ) {
-        let gpu = &*self.pool.gpu;
-        let pass = Pass { device: &gpu.device, commands: self.raw, gpu };
+        let (gpu, raw) = (&*self.recorder.gpu, self.recorder.raw);
+        let pass = Pass { device: &gpu.device, commands: raw.buffer, gpu };
         let label = debug_text(name);
         let barriers: Vec<_> =
             uses.iter().filter_map(|(image, next)| image.barrier_to(*next)).collect();
@@ -92,29 +72,27 @@ impl Commands {
             if timed {
                 let stage = vk::PipelineStageFlags2::ALL_COMMANDS;
                 // SAFETY: the query is within the pool, was reset, and is written once.
-                unsafe {
-                    gpu.sync.cmd_write_timestamp2(self.raw, stage, self.timestamps.raw, query)
-                };
+                unsafe { gpu.sync.cmd_write_timestamp2(raw.buffer, stage, raw.timestamps, query) };
             }
         };
         // SAFETY: the buffer is recording, and each begin is matched by its end.
         unsafe {
             gpu.debug.cmd_begin_debug_utils_label(
-                self.raw,
+                raw.buffer,
                 &vk::DebugUtilsLabelEXT::default().label_name(&label),
             );
             gpu.sync.cmd_pipeline_barrier2(
-                self.raw,
+                raw.buffer,
                 &vk::DependencyInfo::default().image_memory_barriers(&barriers),
             );
             stamp(first_query);
             let rendering = pass.begin_rendering(uses, area);
             record(&pass);
             if rendering {
-                gpu.rendering.cmd_end_rendering(self.raw);
+                gpu.rendering.cmd_end_rendering(raw.buffer);
             }
             stamp(first_query + 1);
-            gpu.debug.cmd_end_debug_utils_label(self.raw);
+            gpu.debug.cmd_end_debug_utils_label(raw.buffer);
         }
         self.timed_passes.extend(timed.then_some(name));
     }
@@ -128,9 +106,9 @@ impl Commands {
         wait: &[vk::SemaphoreSubmitInfo],
         signal: &[vk::SemaphoreSubmitInfo],
     ) -> Result<Submitted> {
-        let gpu = self.gpu();
+        let (gpu, raw) = (self.gpu(), self.recorder.raw);
         gpu.wait()?;
-        let buffers = [vk::CommandBufferSubmitInfo::default().command_buffer(self.raw)];
+        let buffers = [vk::CommandBufferSubmitInfo::default().command_buffer(raw.buffer)];
         let submit = vk::SubmitInfo2::default()
             .wait_semaphore_infos(wait)
             .command_buffer_infos(&buffers)
@@ -139,7 +117,7 @@ impl Commands {
         let fence = unsafe {
             let fence =
                 Owned::new(gpu, "submission", gpu.device.create_fence(&Default::default(), None))?;
-            gpu.device.end_command_buffer(self.raw)?;
+            gpu.device.end_command_buffer(raw.buffer)?;
             gpu.sync.queue_submit2(gpu.queue, &[submit], fence.raw).context("the device failed")?;
             fence
         };
@@ -168,7 +146,7 @@ impl Submitted {
     /// Each pass's time by the device's clock. Empty if it has none.
     pub fn times(&self) -> Result<Vec<PassTime>> {
         self.wait()?;
-        let Commands { timestamps, timed_passes, .. } = &self.commands;
+        let Commands { recorder, timed_passes, .. } = &self.commands;
         let gpu = self.commands.gpu();
         if timed_passes.is_empty() {
             return Ok(Vec::new());
@@ -176,7 +154,9 @@ impl Submitted {
         let mut ticks = vec![0_u64; 2 * timed_passes.len()];
         let flags = vk::QueryResultFlags::TYPE_64 | vk::QueryResultFlags::WAIT;
         // SAFETY: exactly these queries were written, and the submission is done.
-        unsafe { gpu.device.get_query_pool_results(timestamps.raw, 0, &mut ticks, flags) }?;
+        unsafe {
+            gpu.device.get_query_pool_results(recorder.raw.timestamps, 0, &mut ticks, flags)
+        }?;
         let valid = u64::MAX >> (64 - timestamp_bits(gpu));
         let ms_per_tick = f64::from(gpu.adapter.properties.limits.timestamp_period) / 1e6;
         let ms = ticks

@@ -13,7 +13,7 @@ use gpu_allocator::{
     vulkan::{Allocator, AllocatorCreateDesc},
 };
 
-use super::{Adapter, Instance, Surface, Validation, adapter::EXTENSIONS};
+use super::{Adapter, Instance, Surface, Validation, adapter::EXTENSIONS, recorder};
 
 /// RenderDoc saves whole blocks, so small ones keep captures small.
 const BLOCK_BYTES: u64 = 8 << 20;
@@ -79,12 +79,13 @@ impl Gpu {
             .push_next(&mut sync)
             .push_next(&mut dynamic);
         // SAFETY: the adapter offers all that `info` asks for.
-        let device = unsafe { instance.raw.create_device(adapter.raw, &info, None) };
-        let device = Device(device.with_context(|| format!("cannot open {}", adapter.name))?);
+        let raw = unsafe { instance.raw.create_device(adapter.raw, &info, None) };
+        let raw = raw.with_context(|| format!("cannot open {}", adapter.name))?;
+        let device = Device { raw, spare_recorders: RefCell::default() };
 
         let allocator = Allocator::new(&AllocatorCreateDesc {
             instance: instance.raw.clone(),
-            device: device.0.clone(),
+            device: device.raw.clone(),
             physical_device: adapter.raw,
             debug_settings: Default::default(),
             buffer_device_address: false,
@@ -150,19 +151,27 @@ pub(super) fn debug_text(text: &str) -> CString {
     CString::new(text.replace('\0', " ")).unwrap_or_default()
 }
 
-pub(super) struct Device(ash::Device);
+pub(super) struct Device {
+    raw: ash::Device,
+    pub spare_recorders: RefCell<Vec<recorder::Handles>>,
+}
 
 impl std::ops::Deref for Device {
     type Target = ash::Device;
 
     fn deref(&self) -> &ash::Device {
-        &self.0
+        &self.raw
     }
 }
 
 impl Drop for Device {
     fn drop(&mut self) {
         // SAFETY: every object holds the `Gpu`, so none is left, and each waited for the queue.
-        unsafe { self.0.destroy_device(None) };
+        unsafe {
+            for spare in self.spare_recorders.take() {
+                spare.destroy(&self.raw);
+            }
+            self.raw.destroy_device(None);
+        }
     }
 }

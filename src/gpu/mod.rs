@@ -12,6 +12,7 @@ mod instance;
 mod owned;
 mod pass;
 mod pipeline;
+mod recorder;
 mod renderdoc;
 mod swapchain;
 #[cfg(test)]

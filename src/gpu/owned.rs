@@ -30,14 +30,12 @@ macro_rules! destroyed_by {
 
 destroyed_by! {
     Buffer: destroy_buffer,
-    CommandPool: destroy_command_pool,
     DescriptorSetLayout: destroy_descriptor_set_layout,
     Fence: destroy_fence,
     Image: destroy_image,
     ImageView: destroy_image_view,
     Pipeline: destroy_pipeline,
     PipelineLayout: destroy_pipeline_layout,
-    QueryPool: destroy_query_pool,
     Sampler: destroy_sampler,
     Semaphore: destroy_semaphore,
     ShaderModule: destroy_shader_module,

@@ -45,6 +45,24 @@ fn a_leak_is_reported() {
     assert!(validated(leak).is_err());
 }
 
+#[test]
+fn submissions_reuse_command_buffers_and_keep_their_own_times() {
+    with_gpu(|gpu| {
+        let submit = |pass| {
+            let mut commands = Commands::begin(gpu).unwrap();
+            commands.pass(pass, &[], |_| {});
+            commands.submit().unwrap()
+        };
+        let held = submit("held");
+        for _ in 0..10 {
+            assert_eq!(submit("dropped").times().unwrap()[0].name, "dropped");
+        }
+        assert_eq!(held.times().unwrap()[0].name, "held");
+        drop(held);
+        assert_eq!(gpu.device.spare_recorders.borrow().len(), 2);
+    });
+}
+
 /// RenderDoc hooks the whole process, so this test runs itself again in one of its own.
 #[test]
 fn a_deliberate_error_is_still_reported_under_renderdoc() {

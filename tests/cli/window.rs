@@ -184,7 +184,7 @@ fn a_soak_of_random_input_leaves_no_message_and_no_growth() {
     let peaks: Vec<_> =
         memory.chunks(steps / 5).map(|fifth| *fifth.iter().max().unwrap()).collect();
     println!("peak megabytes in each fifth: {peaks:?}");
-    // The pipeline cache fills in the first thousand steps or so, and is bounded from then on.
+    // The pipeline cache and the driver's compiled shaders fill in the first half, and level off.
     assert!(peaks[4] < if steps >= 5000 { peaks[2] * 11 / 10 } else { 1000 }, "{peaks:?}");
     desktop.quit();
 }
