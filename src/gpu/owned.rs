@@ -30,12 +30,14 @@ macro_rules! destroyed_by {
 
 destroyed_by! {
     Buffer: destroy_buffer,
+    CommandPool: destroy_command_pool,
     DescriptorSetLayout: destroy_descriptor_set_layout,
     Fence: destroy_fence,
     Image: destroy_image,
     ImageView: destroy_image_view,
     Pipeline: destroy_pipeline,
     PipelineLayout: destroy_pipeline_layout,
+    QueryPool: destroy_query_pool,
     Sampler: destroy_sampler,
     Semaphore: destroy_semaphore,
     ShaderModule: destroy_shader_module,
@@ -53,6 +55,11 @@ impl<T: Destroy> Owned<T> {
         let owned = Self { raw, gpu: gpu.clone() };
         gpu.name(raw, name)?;
         Ok(owned)
+    }
+
+    /// Hands the handle over. What drops is a null one, and destroying that does nothing.
+    pub fn into_raw(mut self) -> T {
+        std::mem::replace(&mut self.raw, T::from_raw(0))
     }
 }
 

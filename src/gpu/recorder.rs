@@ -5,15 +5,18 @@
 
 use std::rc::Rc;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use ash::vk;
 
-use super::Gpu;
+use super::{
+    Gpu,
+    owned::{Destroy, Owned},
+};
 
 pub(super) const TIMESTAMPS: u32 = 64;
 
 /// Bare handles: the device keeps the spare ones, so they cannot hold the device in turn.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 pub(super) struct Handles {
     pool: vk::CommandPool,
     pub buffer: vk::CommandBuffer,
@@ -21,7 +24,7 @@ pub(super) struct Handles {
 }
 
 impl Handles {
-    fn new(gpu: &Gpu) -> Result<Self> {
+    fn new(gpu: &Rc<Gpu>) -> Result<Self> {
         let device = &gpu.device;
         let pool_info = vk::CommandPoolCreateInfo::default()
             .queue_family_index(gpu.family)
@@ -29,25 +32,18 @@ impl Handles {
         let query_info = vk::QueryPoolCreateInfo::default()
             .query_type(vk::QueryType::TIMESTAMP)
             .query_count(TIMESTAMPS);
-        let mut made = Self::default();
-        let mut make = || {
-            // SAFETY: each info outlives its call.
-            unsafe {
-                made.pool = device.create_command_pool(&pool_info, None)?;
-                made.timestamps = device.create_query_pool(&query_info, None)?;
-                let one = vk::CommandBufferAllocateInfo::default()
-                    .command_pool(made.pool)
-                    .command_buffer_count(1);
-                made.buffer = device.allocate_command_buffers(&one)?[0];
-            }
-            gpu.name(made.pool, "command pool")?;
-            gpu.name(made.timestamps, "pass times")
-        };
-        make()
-            // SAFETY: nothing has used them, and destroying a null handle does nothing.
-            .inspect_err(|_| unsafe { made.destroy(device) })
-            .context("cannot create a command buffer on the device")?;
-        Ok(made)
+        // SAFETY: the pools are new and ours alone.
+        unsafe {
+            let pool =
+                Owned::new(gpu, "command pool", device.create_command_pool(&pool_info, None))?;
+            let timestamps =
+                Owned::new(gpu, "pass times", device.create_query_pool(&query_info, None))?;
+            let one = vk::CommandBufferAllocateInfo::default()
+                .command_pool(pool.raw)
+                .command_buffer_count(1);
+            let buffer = device.allocate_command_buffers(&one)?[0];
+            Ok(Self { pool: pool.into_raw(), buffer, timestamps: timestamps.into_raw() })
+        }
     }
 
     /// # Safety
@@ -55,8 +51,8 @@ impl Handles {
     pub unsafe fn destroy(self, device: &ash::Device) {
         // SAFETY: passed on to the caller.
         unsafe {
-            device.destroy_command_pool(self.pool, None);
-            device.destroy_query_pool(self.timestamps, None);
+            self.pool.destroy(device);
+            self.timestamps.destroy(device);
         }
     }
 }
