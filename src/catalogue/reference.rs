@@ -76,9 +76,20 @@ impl Reference {
         self
     }
 
+    /// With that curve undone in what is read.
+    pub fn reading_as_srgb(mut self) -> Self {
+        self.reader.sample = super::faults::srgb_to_linear;
+        self
+    }
+
     /// With a signed code's bits read as an unsigned number.
     pub fn without_sign_extension(mut self) -> Self {
         self.reader.extends_sign = false;
+        self
+    }
+
+    pub fn without_normalising(mut self) -> Self {
+        self.reader.normalizes = false;
         self
     }
 
@@ -120,6 +131,10 @@ impl Reference {
     /// False only under the fault that skips it.
     pub fn normalizes(&self) -> bool {
         self.reader.normalizes
+    }
+
+    pub fn encoding(&self) -> &'static Encoding {
+        self.encoding
     }
 
     pub fn format(&self) -> &'static Format {

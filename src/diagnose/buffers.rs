@@ -6,14 +6,16 @@ use anyhow::{Context, Result, ensure};
 use glam::DMat3;
 
 use super::{
-    against_depth, against_reference, alone,
+    against_reference, alone,
     convention::{Convention, Origin},
     depth::Geometry,
     error_maps::ErrorMaps,
     evidence::Truth,
     layout::Layout,
     picture::{Container, Picture},
+    rough_verdict,
     search::Known,
+    survey::Survey,
     verdict::{Diagnosis, Finding, Verdict},
 };
 use crate::{
@@ -72,7 +74,7 @@ impl Buffers {
                 format: Some(named),
                 encoding: Choice::named(&contract.encoding).ok(),
                 convention,
-                is_right: false,
+                ..known
             };
         }
 
@@ -118,8 +120,7 @@ impl Buffers {
                 against_reference::diagnose(buffer, truth, layout, &self.known)?
             }
             Beside::Depth(geometry) => {
-                let (diagnosis, best) = against_depth::diagnose(buffer, geometry, layout);
-                (diagnosis, best.map(|(_, maps)| maps))
+                rough_verdict::judge(buffer, geometry, &Survey::new(buffer, geometry, layout, true))
             }
             Beside::Nothing => (alone::diagnose(buffer, layout), None),
         };

@@ -14,7 +14,7 @@ use super::{
     reading::Reading,
     report,
     search::{self, Known},
-    survey::{Fit, survey},
+    survey::Survey,
     verdict::{Diagnosis, Finding, Verdict},
 };
 use crate::{
@@ -55,8 +55,8 @@ pub fn of_codec(trip: &mut RoundTrip, mode: &Mode) -> Result<Diagnosis> {
         )?;
         let geometry =
             Geometry::of_normals(truth.pixels.iter().map(|&index| (index, normals[index])));
-        let Some(Fit { storage, .. }) = survey(&words, &geometry, None, false).into_iter().next()
-        else {
+        let survey = Survey::new(&words, &geometry, None, false);
+        let Some(storage) = survey.best().map(|fit| fit.of.place.storage.clone()) else {
             return Ok(Diagnosis::insufficient(
                 Finding::new("blank", 1.0, "No bits of the word change with the normal."),
                 "The encoder stores nothing.",

@@ -91,7 +91,7 @@ impl Geometry {
         let depths: Vec<f64> = (0..width * height).map(value).collect();
         let highest = depths.iter().copied().filter(|depth| depth.is_finite()).fold(1.0, f64::max);
         let is_surface = |depth: f64| depth > 0.0 && depth < highest;
-        let (reach, quantum) = match picture.element {
+        let (reach, quantum): (usize, _) = match picture.element {
             Element::Unsigned(bits @ ..=16) => (5, 0.5_f64.powi(bits as i32)),
             Element::Float(16) => (5, 5e-4),
             _ => (2, 1e-7),
@@ -115,7 +115,7 @@ impl Geometry {
             &[1, 0, 2]
         };
 
-        let point = |pixel: usize| {
+        let point_within = |pixel: usize, reach: usize| {
             let (x, y) = (pixel % width, pixel / width);
             if x.min(y) < reach || x + reach >= width || y + reach >= height {
                 return None;
@@ -142,6 +142,9 @@ impl Geometry {
                 }),
             })
         };
+        // A small object curves too much over the full reach.
+        let point =
+            |pixel| [reach, reach.div_ceil(2)].into_iter().find_map(|it| point_within(pixel, it));
         let points: Vec<_> = pixels.into_iter().take(LOOKED_AT).filter_map(point).collect();
 
         let lenses = kinds.iter().flat_map(|&kind| {
@@ -163,6 +166,22 @@ impl Geometry {
         Ok(Self { is_surface, ..Self::new(points, lenses, [fov_deg.is_none(), true]) })
     }
 
+    /// Whether it came from a depth buffer, and not from true normals.
+    pub fn is_of_depth(&self) -> bool {
+        !self.is_surface.is_empty()
+    }
+
+    /// Some pairs of pixels that face nearly the same way.
+    pub fn twins(&self) -> Vec<[usize; 2]> {
+        let samples: Vec<_> =
+            self.samples.iter().map(|it| (it.pixel, self.lenses[0].normal(it))).collect();
+        let twin = |&(own, n): &(usize, DVec3)| {
+            let other = samples.iter().find(|other| (0.02..0.15).contains(&other.1.distance(n)))?;
+            Some([own, other.0])
+        };
+        samples.iter().filter_map(twin).take(200).collect()
+    }
+
     fn new(points: Vec<Point>, lenses: Vec<Lens>, is_free: [bool; 2]) -> Self {
         let mut seen = HashMap::default();
         let mut rank = |point: &Point| {
@@ -173,7 +192,7 @@ impl Geometry {
         let mut ranked: Vec<_> = points.iter().map(|point| (rank(point), *point)).collect();
         // A direction that only a few pixels have is more likely an edge than a surface.
         ranked.retain(|(_, point)| {
-            seen[&cell_of(lenses[0].normal(point))] >= (points.len() / 4000).max(4)
+            seen[&cell_of(lenses[0].normal(point))] >= (points.len() / 10_000).max(4)
         });
         ranked.sort_by_key(|(rank, _)| *rank);
         let samples = ranked.into_iter().take(SAMPLES).map(|(_, point)| point).collect();

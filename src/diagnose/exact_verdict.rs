@@ -1,12 +1,13 @@
 //! The verdict on one reading of a buffer, by predicting its every code from the true normals.
 
 use foldhash::HashSet;
-use glam::{DMat3, DVec3, ivec2};
+use glam::{DMat3, DVec3, DVec4, ivec2};
 
 use super::{
-    convention::Origin,
+    convention::{Convention, Origin},
     error_maps::ErrorMaps,
     evidence::{Evidence, Sample, Truth, count_directions},
+    fit::{Fate, Fit},
     hypothesis::{GROSS, Hypothesis},
     layout::Layout,
     leftovers::{self, Cause, Compared},
@@ -14,7 +15,6 @@ use super::{
     reading::Reading,
     report,
     search::{self, Known, Ranking},
-    survey::Fit,
     verdict::{Diagnosis, Finding, Verdict},
 };
 use crate::catalogue::{ErrorSummary, angle_deg};
@@ -60,13 +60,16 @@ pub fn judge(
 ) -> Option<(Diagnosis, ErrorMaps)> {
     let orders = match fit {
         // On a symmetric object, flipped rows look like a mirrored axis.
-        Some((fit, _)) if fit.residual < 0.05 && fit.rotation.determinant() > 0.0 => {
-            vec![fit.rows_from_bottom]
+        Some((fit, _)) if fit.is_close() && fit.pose.rotation.determinant() > 0.0 => {
+            vec![fit.of.place.rows_from_bottom]
         }
         _ => [false, true].into_iter().take(1 + usize::from(may_flip)).collect(),
     };
     let whole = gather(buffer, truth, &orders);
-    let ranking = rank(&whole, known)?;
+    // No search for a convention makes one candidate explain a frame that is partly right and partly not.
+    let mixed = fit.map(|(fit, _)| fit).filter(|fit| fit.is_close() && fit.is_mixed());
+    let convention = known.convention.or(mixed.map(|fit| Convention::fitted(fit.pose.rotation)));
+    let ranking = rank(&whole, &Known { convention, ..*known })?;
     let mut diagnosis = report::diagnosis(&ranking, "pixels");
     let mut best = ranking.order[0].clone();
 
@@ -77,12 +80,15 @@ pub fn judge(
     } else if let Some((fit, picture)) = fit {
         let follows = |&pixel: &usize| {
             truth.normal(pixel).is_some_and(|n| {
-                (fit.rotation * n).distance(fit.seen(picture, pixel)) < 0.03 + 2.0 * truth.tolerance
+                let (n, near) = (fit.pose.rotation * n, 0.03 + 2.0 * truth.tolerance);
+                // Near its border a fault is too slight to tell which pixels have it.
+                n.distance(fit.seen(picture, pixel)) < near
+                    && !(1e-3..2.0 * near).contains(&fit.of.seen_if_faulty(n).distance(n))
             })
         };
-        let (known, order) = (Known { is_right: true, ..*known }, [fit.rows_from_bottom]);
+        let (known, order) = (Known { is_right: true, ..*known }, [fit.of.place.rows_from_bottom]);
         let rough = truth.only(truth.pixels.iter().copied().filter(follows).collect());
-        // Near its border a fault is too slight for the survey, but not for the nearest codec.
+        // A fault that the survey does not know can be too slight for it, but not for the nearest codec.
         let nearly = gather(buffer, &rough, &order);
         let nearest = rank(&nearly, &known).map(|mut ranking| ranking.order.swap_remove(0));
         let is_slight = |it: &Hypothesis, pixel| {
@@ -273,7 +279,7 @@ fn add_leftovers(diagnosis: &mut Diagnosis, best: &Hypothesis) {
         Compared {
             index,
             truth: best.convention.ideal(sample.truth),
-            seen: best.seen(sample),
+            seen: if sample.seen == DVec4::ZERO { DVec3::ZERO } else { best.seen(sample) },
             is_wrong,
             is_edge,
         }
@@ -316,8 +322,10 @@ fn observe(diagnosis: &mut Diagnosis, nearest: &Hypothesis, samples: &[Sample], 
     let error = ErrorSummary::of(pairs.iter().copied());
     if is_stored && error.mean_deg > 8.0 {
         let hint = fit
-            .filter(|fit| fit.residual < 0.15)
-            .map(|fit| format!(" Read as {}, they follow the surfaces roughly.", fit.mode));
+            .filter(|fit| {
+                !fit.of.is_faulty() && fit.pose.bumps < 0.15 && fit.pose.share_of(Fate::Right) > 0.8
+            })
+            .map(|fit| format!(" Read as {}, they follow the surfaces roughly.", fit.of.mode));
         return diagnosis.paragraphs.push(format!("No encoding fits, so it is not known what directions the codes stand for.{} If the normal lies elsewhere in the pixel, name it with --channels.", hint.unwrap_or_default()));
     }
     let read_as = if is_stored {

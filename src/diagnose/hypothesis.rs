@@ -176,12 +176,17 @@ impl<'a> Hypothesis<'a> {
             return true;
         }
         let (here, seen) = (self.predicted(sample), self.seen(sample));
-        let ring = (0..8).map(|eighth| f64::from(eighth) / 8.0);
-        self.nudged(sample, 1.1, ring).any(|there| match there.distance(here) {
-            // A jump, as across a seam, excuses only what lies at one of its ends.
-            GROSS.. => residual.min(there.distance(seen)) <= GROSS + tolerance,
-            wobble => residual <= wobble + tolerance,
-        })
+        let is_reached = |ways: u32| {
+            let ring = (0..ways).map(|way| f64::from(way) / f64::from(ways));
+            self.nudged(sample, 1.1, ring).any(|there| match there.distance(here) {
+                // A jump, as across a seam, excuses only what lies at one of its ends.
+                GROSS.. => residual.min(there.distance(seen)) <= GROSS + tolerance,
+                wobble => residual <= wobble + tolerance,
+            })
+        };
+        // A coarse reference reaches just into the corners of other codes' cells.
+        let is_coarse = self.evidence.truth.tolerance > 0.1 * self.step();
+        is_reached(8) || is_coarse && residual < self.far() && is_reached(37)
     }
 
     /// What it predicts when the true normal moves by `reach` times its uncertainty, in each of some directions.

@@ -6,7 +6,7 @@
 use foldhash::HashSet;
 use glam::{DMat3, DVec3};
 
-use super::{convention::Convention, fit, hypothesis::Hypothesis};
+use super::{convention::Convention, hypothesis::Hypothesis, rotation};
 use crate::catalogue::{Fault, Kind, Reference};
 
 /// How well f32 components give the distance between two unit vectors.
@@ -53,7 +53,11 @@ pub fn conventions(hypothesis: &Hypothesis, neighbours: [DVec3; 2]) -> Vec<Conve
     let wide = others.iter().map(|&other| [others[0], other]);
     let wide = wide.min_by(|[a, b], [c, d]| a.dot(*b).abs().total_cmp(&c.dot(*d).abs()));
     let exact = |rotation: DMat3| {
-        fit::carrying(wide?, wide?.map(|n| snapped(rotation * n)), rotation.determinant() < 0.0)
+        rotation::carrying(
+            wide?,
+            wide?.map(|n| snapped(rotation * n)),
+            rotation.determinant() < 0.0,
+        )
     };
 
     let mut found = Vec::new();
@@ -62,7 +66,7 @@ pub fn conventions(hypothesis: &Hypothesis, neighbours: [DVec3; 2]) -> Vec<Conve
             [1, side - 1, side, side + 1].into_iter().filter_map(|step| points.get(index + step));
         for &other in nearby.filter(|other| (other.distance(point) - gap).abs() < EXACT) {
             let rotations = [[point, other], [other, point]].into_iter().flat_map(|to| {
-                [false, true].map(|mirrored| fit::carrying(neighbours, to, mirrored))
+                [false, true].map(|mirrored| rotation::carrying(neighbours, to, mirrored))
             });
             let fitting = rotations
                 .flatten()

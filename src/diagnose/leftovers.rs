@@ -50,9 +50,6 @@ pub fn explain(all: &[Compared], causes: &[Cause], stray: f64) -> Leftovers {
     // Those that are not finite are counted over the whole buffer, elsewhere.
     let mut wrong: Vec<_> = all.iter().filter(|it| it.is_wrong && it.seen.is_finite()).collect();
     let mut found = Leftovers { verdict: Verdict::Healthy, findings: Vec::new(), cause: None };
-    if is_few(wrong.len()) {
-        return found;
-    }
 
     // One value over many directions was cleared, or written by something that has no normal.
     let mut by_value: HashMap<_, Vec<DVec3>> = HashMap::default();
@@ -86,6 +83,9 @@ pub fn explain(all: &[Compared], causes: &[Cause], stray: f64) -> Leftovers {
         if 20 * wrong.len() < before {
             return found;
         }
+    }
+    if is_few(wrong.len()) {
+        return found;
     }
     let constant = wrong.extract_if(.., |it| is_constant(it)).count();
     if constant > 0 {

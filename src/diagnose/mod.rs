@@ -7,13 +7,16 @@ mod depth;
 mod evidence;
 mod layout;
 mod picture;
+mod place;
 mod reading;
 
 // Candidates: roughly, by angles, and exactly, by predicting codes.
 mod convention;
 mod fit;
 mod hypothesis;
+mod interpretation;
 mod lattice;
+mod rotation;
 mod search;
 mod survey;
 mod variants;
@@ -23,10 +26,10 @@ mod error_maps;
 mod exact_verdict;
 mod leftovers;
 mod report;
+mod rough_verdict;
 mod verdict;
 
 // The routes, by what the user has.
-mod against_depth;
 mod against_reference;
 mod alone;
 mod buffers;

@@ -104,6 +104,11 @@ impl Picture {
         (self.height - 1 - pixel / self.width) * self.width + pixel % self.width
     }
 
+    /// Its column and row.
+    pub fn place_of(&self, pixel: usize) -> glam::DVec2 {
+        glam::dvec2((pixel % self.width) as f64, (pixel / self.width) as f64)
+    }
+
     /// As a sampler would return it.
     pub fn texel(&self, pixel: usize) -> DVec4 {
         self.raw(pixel) / self.one()

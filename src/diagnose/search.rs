@@ -5,9 +5,8 @@ use glam::DMat3;
 use super::{
     convention::{Convention, axis_changes, reorderings},
     evidence::{Evidence, Sample, count_directions},
-    fit,
     hypothesis::{GROSS, Hypothesis},
-    lattice,
+    lattice, rotation,
     variants::Mistake,
 };
 use crate::{
@@ -29,6 +28,8 @@ pub struct Known {
     pub convention: Option<Convention>,
     /// Whether only codecs with no fault are looked for.
     pub is_right: bool,
+    /// Whether stored codes are known to fill three channels.
+    pub has_three_channels: bool,
 }
 
 pub struct Ranking<'a> {
@@ -50,6 +51,9 @@ pub fn rank<'a>(evidence: &'a [Evidence<'a>], known: &Known) -> Option<Ranking<'
             Hypothesis::catalogue(evidence, known.format, true)
                 .into_iter()
                 .filter(|it| !(known.is_right && it.is_faulty()))
+                .filter(|it| {
+                    !(known.has_three_channels && evidence.is_stored() && it.mode.channels() < 3)
+                })
                 .collect::<Vec<_>>()
         })
         .collect();
@@ -69,7 +73,9 @@ pub fn rank<'a>(evidence: &'a [Evidence<'a>], known: &Known) -> Option<Ranking<'
                 .filter(|catalogue| !catalogue.is_empty())
                 .flat_map(|catalogue| stage(catalogue)),
         );
-        standing = shortlist(standing);
+        // Under a coarse reference, only their grids tell fine formats apart.
+        standing =
+            shortlist(parallel::flat_map(&standing, |it| it.has_the_grid().then(|| it.clone())));
         if let Some(ranking) = judge(&standing, known).filter(|ranking| ranking.is_match) {
             return Some(ranking);
         }
@@ -81,7 +87,7 @@ pub fn rank<'a>(evidence: &'a [Evidence<'a>], known: &Known) -> Option<Ranking<'
         let mut misses: Vec<_> = parallel::map(&unfiltered, |it| {
             let samples = it.evidence.first(100);
             let off = samples.iter().filter(|sample| it.residual(sample) > it.tolerance()).count();
-            (off, fit::mean_residual(it, samples), it.cost(), it)
+            (off, rotation::mean_residual(it, samples), it.cost(), it)
         });
         misses.sort_by(|a, b| {
             a.0.div_ceil(20)
@@ -104,7 +110,7 @@ fn survives(hypothesis: &Hypothesis, count: usize) -> bool {
     // A jump across a seam can excuse a gross error, but too seldom to look into here.
     let fails = |sample: &&Sample| {
         let residual = hypothesis.residual(sample);
-        residual > 4.0 * GROSS || !hypothesis.allows(sample, residual)
+        residual > 4.0 * hypothesis.far() || !hypothesis.allows(sample, residual)
     };
     samples.iter().filter(fails).nth(samples.len() / 12).is_none()
 }
@@ -149,12 +155,12 @@ fn with_agreed_rotation<'a>(catalogue: &[Hypothesis<'a>]) -> Vec<Hypothesis<'a>>
     // Codes stand for other directions under each encoding, and so agree on another rotation.
     if evidence.is_stored() {
         return parallel::flat_map(catalogue, |it| {
-            fit::by_consensus(it)
+            rotation::by_consensus(it)
                 .map(|rotation| polished(it.under(Convention::fitted(rotation))))
                 .unwrap_or_default()
         });
     }
-    let Some(rotation) = fit::by_consensus(&catalogue[0]) else { return Vec::new() };
+    let Some(rotation) = rotation::by_consensus(&catalogue[0]) else { return Vec::new() };
     let conventions: Vec<_> = reorderings()
         .map(|swizzle| Convention { swizzle, ..Convention::fitted(rotation) })
         .collect();
@@ -213,7 +219,7 @@ fn with_rotation_by_trial<'a>(catalogue: &[Hypothesis<'a>]) -> Vec<Hypothesis<'a
     }
     let ways: &[bool] = if evidence.is_stored() { &[false] } else { &[false, true] };
     let starts = parallel::flat_map(&firsts, |first| {
-        ways.iter().filter_map(|&rotates_back| fit::by_trial(first, rotates_back))
+        ways.iter().filter_map(|&rotates_back| rotation::by_trial(first, rotates_back))
     });
     let with_relatives = |start: &Hypothesis<'a>| {
         let relatives = catalogue.iter().filter(|it| family(it) == family(start));
@@ -238,17 +244,17 @@ fn with_rotation_of_grid<'a>(catalogue: &[Hypothesis<'a>]) -> Vec<Hypothesis<'a>
 
 /// A rough rotation made exact, in two steps, of which few hypotheses need the second.
 fn polished(rough: Hypothesis) -> Vec<Hypothesis> {
-    if fit::mean_residual(&rough, rough.evidence.first(24)) > 0.15 {
+    if rotation::mean_residual(&rough, rough.evidence.first(24)) > 0.15 {
         return Vec::new();
     }
-    let better = fit::refined(&rough, 32);
+    let better = rotation::refined(&rough, 32);
     // So few samples can leave a rotation further off than is usual.
     let mut loosened = better.clone();
     loosened.fitted_to = Some(6);
     if !survives(&loosened, 64) {
         return Vec::new();
     }
-    let best = fit::refined(&better, 800);
+    let best = rotation::refined(&better, 800);
     best.convention
         .squared()
         .map(|convention| best.under(convention))
@@ -412,5 +418,13 @@ fn is_as_good(residuals: &[f64], best: &[f64], winner: &Hypothesis) -> bool {
     let count = excess.len() as f64;
     let (mean, mean_square) =
         (excess.iter().sum::<f64>() / count, excess.iter().map(|x| x * x).sum::<f64>() / count);
-    mean <= 3.0 * (mean_square / count).sqrt() + 0.02 * tolerance
+    // A search rounds the reference less than a plain encoder does, and is nearer by that even if it is wrong.
+    let head_start = match winner.mode.encoding().filter(|it| it.searches()) {
+        Some(encoding) if encoding.values == 3 => 0.25,
+        Some(_) => 0.02,
+        None => 0.0,
+    };
+    mean <= 3.0 * (mean_square / count).sqrt()
+        + 0.02 * tolerance
+        + head_start * winner.evidence.truth.tolerance
 }

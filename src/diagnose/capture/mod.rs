@@ -19,12 +19,13 @@ use self::{
     traces::{Debugged, Encoder},
 };
 use super::{
-    against_depth,
     depth::Geometry,
     error_maps::ErrorMaps,
+    fit::Fit,
     layout::{Layout, Storage},
     picture::Picture,
-    survey::Fit,
+    rough_verdict,
+    survey::Survey,
     verdict::Diagnosis,
 };
 
@@ -60,7 +61,8 @@ struct Target<'a> {
     writers: Vec<&'a Draw>,
     picture: Picture,
     from_depth: Diagnosis,
-    fit: Option<(Fit, ErrorMaps)>,
+    fit: Option<Fit>,
+    maps: Option<ErrorMaps>,
     picks: Vec<usize>,
 }
 
@@ -70,7 +72,7 @@ pub fn diagnose(path: &Path, wanted: &Wanted) -> Result<(Diagnosis, Located, Opt
     let mut targets = targets(&mut replay, &frame, wanted)?;
     // A lit picture follows the geometry too, but a full-screen pass drew it.
     targets.sort_by(|a, b| {
-        a.is_full_screen().cmp(&b.is_full_screen()).then(a.residual().total_cmp(&b.residual()))
+        a.is_full_screen().cmp(&b.is_full_screen()).then(b.gain().total_cmp(&a.gain()))
     });
     let encoded = find_encoders(&mut replay, &targets, wanted.layout)?;
     let choices: Vec<_> = targets
@@ -135,7 +137,7 @@ pub fn diagnose(path: &Path, wanted: &Wanted) -> Result<(Diagnosis, Located, Opt
         "The target is '{}' ({}), with the depth '{}'. It is written by {} draw(s), up to event {end}, and read by the events {:?}.",
         located.target, located.format, located.depth, located.written_by.len(), located.read_by
     ));
-    Ok((diagnosis, located, target.fit.map(|(_, maps)| maps)))
+    Ok((diagnosis, located, target.maps))
 }
 
 /// The first target whose writers' shaders can be seen to encode a normal, with its place among `targets`.
@@ -149,7 +151,7 @@ fn find_encoders(
     for leader in targets.iter().filter(|it| passes.insert(it.last_event())).take(MOST_PASSES) {
         let writes = debug_writers(replay, leader)?;
         for (index, target) in targets.iter().enumerate() {
-            let fitted = target.fit.iter().map(|(fit, _)| fit.storage.clone());
+            let fitted = target.fit.iter().map(|fit| fit.of.place.storage.clone());
             if target.last_event() == leader.last_event()
                 && let storages = fitted.chain(Storage::all(&target.picture, layout))
                 && let Some((storage, encoders)) =
@@ -171,8 +173,8 @@ impl Target<'_> {
         self.writers.iter().all(|draw| draw.indices <= 6)
     }
 
-    fn residual(&self) -> f64 {
-        self.fit.as_ref().map_or(f64::MAX, |(fit, _)| fit.misfit())
+    fn gain(&self) -> f64 {
+        self.fit.as_ref().map_or(f64::MIN, Fit::gain)
     }
 }
 
@@ -257,9 +259,11 @@ fn targets<'a>(replay: &mut Replay, frame: &'a Frame, wanted: &Wanted) -> Result
         match read().with_context(|| format!("the target '{}'", texture.name)) {
             Ok(picture) => {
                 let geometry = &depths[&(depth, event)];
-                let (from_depth, fit) = against_depth::diagnose(&picture, geometry, wanted.layout);
-                let picks = picks(&picture, geometry, fit.as_ref().map(|(fit, _)| fit));
-                targets.push(Target { texture, writers, picture, from_depth, fit, picks });
+                let survey = Survey::new(&picture, geometry, wanted.layout, true);
+                let (from_depth, maps) = rough_verdict::judge(&picture, geometry, &survey);
+                let (picks, fit) =
+                    (picks(&picture, geometry, survey.best()), survey.best().cloned());
+                targets.push(Target { texture, writers, picture, from_depth, fit, maps, picks });
             }
             Err(error) => failure = Some(error),
         }
@@ -269,7 +273,7 @@ fn targets<'a>(replay: &mut Replay, frame: &'a Frame, wanted: &Wanted) -> Result
 
 /// The pixels to debug, the most telling first.
 fn picks(picture: &Picture, geometry: &Geometry, fit: Option<&Fit>) -> Vec<usize> {
-    let lens = fit.map_or(geometry.lenses[0], |fit| fit.lens);
+    let lens = fit.map_or(geometry.lenses[0], |fit| fit.pose.lens);
     let mut spread: Vec<_> = geometry.samples.iter().take(1).collect();
     while spread.len() < 10.min(geometry.samples.len()) {
         let gap = |point| {
@@ -287,8 +291,10 @@ fn picks(picture: &Picture, geometry: &Geometry, fit: Option<&Fit>) -> Vec<usize
             fit.truth(point).distance(fit.seen(picture, point.pixel))
         };
         let jump = |point: &&super::depth::Point| {
-            fit.codes(picture, point.pixel)
-                .distance(fit.codes(picture, point.pixel - picture.width - 1))
+            fit.of
+                .place
+                .codes(picture, point.pixel)
+                .distance(fit.of.place.codes(picture, point.pixel - picture.width - 1))
         };
         let worst = geometry.samples.iter().max_by(|a, b| residual(a).total_cmp(&residual(b)));
         let steepest = geometry.points.iter().max_by(|a, b| jump(a).total_cmp(&jump(b)));

@@ -1,0 +1,224 @@
+//! The ways to turn a pixel into a direction: a layout, an encoding, and perhaps a gross fault.
+
+use glam::{DVec3, DVec4, dvec3};
+
+use super::{
+    depth::Geometry,
+    layout::Storage,
+    picture::Picture,
+    place::Place,
+    variants::{Mistake, Variants},
+};
+use crate::{
+    catalogue::{Encoding, Fault, Mode, Reference},
+    registry::Choice,
+};
+
+#[derive(Clone)]
+pub struct Interpretation {
+    pub place: Place,
+    pub mode: Mode,
+    pub variants: Variants,
+    /// Turns codes into directions.
+    right: Reference,
+    /// It may be on any part of the frame, or on all.
+    flaw: Option<Flaw>,
+}
+
+#[derive(Clone, Copy)]
+enum Flaw {
+    /// This decoder undoes it.
+    Reversible(Reference),
+    /// This codec's encoder wrote the codes, and lost something.
+    OfEncoder(Reference),
+    /// The buffer holds what this codec's decoder returned.
+    OfDecoder(Reference),
+}
+
+impl PartialEq for Interpretation {
+    fn eq(&self, other: &Self) -> bool {
+        (&self.place, &self.mode, self.variants) == (&other.place, &other.mode, other.variants)
+    }
+}
+
+impl Interpretation {
+    /// Every right codec that `place` could hold.
+    pub fn all_right(place: &Place) -> Vec<Self> {
+        let storage = &place.storage;
+        let modes = Mode::all_in(storage.format).filter(|it| it.channels() == storage.layout.len());
+        let with_variants = |mode: Mode| {
+            Variants::possible(&mode).filter(|it| !it.truncates).filter_map(move |variants| {
+                let right = variants.applied_to(Reference::of(&mode).ok()?);
+                let (place, mode) = (place.clone(), mode.clone());
+                Some(Self { place, mode, variants, right, flaw: None })
+            })
+        };
+        modes.flat_map(with_variants).collect()
+    }
+
+    /// The same with each gross fault that could have made the codes.
+    pub fn faulty_relatives(&self, picture: &Picture, geometry: &Geometry) -> Vec<Self> {
+        // An encoder that picks its own codes decodes as another does.
+        if !self.mode.encoding().is_some_and(Encoding::is_rounded_by_target) || self.is_faulty() {
+            return Vec::new();
+        }
+        let samples = &geometry.samples[..geometry.samples.len().min(300)];
+        let share = |is: &dyn Fn(DVec4) -> bool| {
+            let count = samples.iter().filter(|it| is(self.place.codes(picture, it.pixel))).count();
+            count as f64 / samples.len() as f64
+        };
+        let mut all = Vec::new();
+        if Mistake::possible(&self.mode).contains(&Mistake::Gamma) {
+            let variants = Variants { mistake: Some(Mistake::Gamma), ..self.variants };
+            let flaw = Some(Flaw::Reversible(self.right.reading_as_srgb()));
+            all.push(Self { variants, flaw, ..self.clone() });
+        }
+        // An encoder loses something by clamping, which leaves zeros in some channel.
+        let is_clamped = |codes: DVec4| {
+            codes != DVec4::ZERO && codes.to_array()[..self.mode.channels()].contains(&0.0)
+        };
+        if share(&is_clamped) > 0.01 {
+            let modes = with_faults(&self.mode).filter(|it| !it.fault().is_of_decoder());
+            // The length is all that a clamp leaves of some directions.
+            let flaw = |codec: Reference| Flaw::OfEncoder(codec.without_normalising());
+            all.extend(modes.filter_map(|it| self.with(it, self.variants, flaw)));
+        }
+        // Fine unit vectors may be what a decoder returned.
+        if self.place.storage.format.bits[0] >= 16
+            && share(&|codes| self.holds_unit_vector(codes)) > 0.5
+        {
+            all.extend(self.of_faulty_decoders());
+        }
+        all
+    }
+
+    /// The decoder's format is unknown, but a gross fault depends only on whether it is signed.
+    fn of_faulty_decoders(&self) -> Vec<Self> {
+        let mut all: Vec<Self> = Vec::new();
+        for oct in ["oct:rg16", "oct:rg16-snorm"].into_iter().flat_map(Mode::from_names) {
+            let faults = with_faults(&oct).filter(|it| it.fault().is_of_decoder());
+            let mistakes = Variants::mistaken(&oct)
+                .filter(|it| it.mistake.is_some_and(Mistake::is_of_decoder))
+                .map(|variants| (oct.clone(), variants));
+            for (mode, variants) in faults.map(|mode| (mode, Variants::default())).chain(mistakes) {
+                let is_new = |it: &Self| {
+                    let differs = |known: &Self| {
+                        probes().any(|n| known.spoiled(n).distance(it.spoiled(n)) > 0.01)
+                    };
+                    all.iter().all(|known| known.fault_name() != it.fault_name() || differs(known))
+                };
+                let relative = self.with(mode, variants, Flaw::OfDecoder).filter(is_new);
+                all.extend(relative);
+            }
+        }
+        all
+    }
+
+    /// `None` unless the fault is gross.
+    fn with(&self, mode: Mode, variants: Variants, flaw: fn(Reference) -> Flaw) -> Option<Self> {
+        let flaw = Some(flaw(variants.applied_to(Reference::of(&mode).ok()?)));
+        let it = Self { mode, variants, flaw, ..self.clone() };
+        let is_moved =
+            |n: DVec3| it.seen_if_faulty(n).distance(self.seen(self.right.store(n))) > 0.1;
+        probes().any(is_moved).then_some(it)
+    }
+
+    pub fn is_faulty(&self) -> bool {
+        self.flaw.is_some()
+    }
+
+    /// Whether its fault cannot be undone, so that a rotation can be found only by trying many.
+    pub fn is_lossy(&self) -> bool {
+        matches!(self.flaw, Some(Flaw::OfEncoder(_) | Flaw::OfDecoder(_)))
+    }
+
+    /// What the buffer is, apart from any fault.
+    pub fn describe(&self) -> String {
+        let (codec, layout) = (self.mode.codec(), &self.place.storage.layout);
+        match self.flaw {
+            Some(Flaw::OfDecoder(_)) => {
+                format!("{codec}, decoded from an unknown format into the channels {layout}")
+            }
+            _ => format!("{codec} in {}, in the channels {layout}", self.mode.format()),
+        }
+    }
+
+    /// A clamp can leave nothing of the part that would make `xy` into `xyz`.
+    pub fn may_have_lost_z(&self, picture: &Picture) -> bool {
+        let has_room = |it: &Storage| it.layout.extends(&self.place.storage.layout);
+        self.is_lossy()
+            && self.right.encoding().name == "xy"
+            && Storage::all(picture, None).iter().any(has_room)
+    }
+
+    pub fn fault_name(&self) -> &'static str {
+        self.variants.mistake.map_or(self.mode.fault().name, Mistake::name)
+    }
+
+    /// Whether this is `right` with a fault.
+    pub fn is_fault_of(&self, right: &Self) -> bool {
+        self.is_faulty()
+            && !right.is_faulty()
+            && (&self.place, self.right.encoding()) == (&right.place, right.right.encoding())
+    }
+
+    pub fn holds_unit_vector(&self, codes: DVec4) -> bool {
+        self.is_unit(&self.right, codes)
+    }
+
+    /// The same, once the fault is undone.
+    pub fn held_unit_vector(&self, codes: DVec4) -> bool {
+        self.is_unit(self.undoer(), codes)
+    }
+
+    fn is_unit(&self, decoder: &Reference, codes: DVec4) -> bool {
+        self.place.storage.layout.len() == 3
+            && decoder.signed_values(codes).distance(decoder.load(codes).normalize()) < 0.02
+    }
+
+    /// What a right decoder makes of the codes.
+    pub fn seen(&self, codes: DVec4) -> DVec3 {
+        if codes.is_finite() { self.right.load(codes) } else { DVec3::NAN }
+    }
+
+    /// The same, with as much of the fault undone as can be.
+    pub fn undone(&self, codes: DVec4) -> DVec3 {
+        if codes.is_finite() { self.undoer().load(codes) } else { DVec3::NAN }
+    }
+
+    /// What [`Self::undone`] gives where the fault is, if the true normal is `n`.
+    pub fn spoiled(&self, n: DVec3) -> DVec3 {
+        match &self.flaw {
+            None | Some(Flaw::Reversible(_)) => n,
+            Some(Flaw::OfEncoder(codec)) => codec.load(codec.store(n)),
+            Some(Flaw::OfDecoder(codec)) => codec.load(codec.store(n)).normalize_or_zero(),
+        }
+    }
+
+    /// What [`Self::seen`] gives there.
+    pub fn seen_if_faulty(&self, n: DVec3) -> DVec3 {
+        match &self.flaw {
+            Some(Flaw::Reversible(_)) => self.seen(self.variants.applied_to(self.right).store(n)),
+            Some(Flaw::OfEncoder(codec)) => self.seen(codec.store(n)),
+            None | Some(Flaw::OfDecoder(_)) => self.spoiled(n),
+        }
+    }
+
+    fn undoer(&self) -> &Reference {
+        match &self.flaw {
+            Some(Flaw::Reversible(codec) | Flaw::OfEncoder(codec)) => codec,
+            None | Some(Flaw::OfDecoder(_)) => &self.right,
+        }
+    }
+}
+
+/// Every gross fault moves one of these.
+fn probes() -> impl Iterator<Item = DVec3> {
+    [dvec3(0.2, -0.4, -0.9), dvec3(-0.6, 0.3, 0.7), dvec3(-0.7, 0.2, -0.4)]
+        .map(DVec3::normalize)
+        .into_iter()
+}
+
+fn with_faults(mode: &Mode) -> impl Iterator<Item = Mode> {
+    <&Fault>::all().filter_map(|fault| mode.with_fault(fault).ok())
+}
