@@ -34,9 +34,8 @@ pub fn diagnose(
     let survey = Survey::new(picture, &geometry, layout, may_flip);
     let fit = survey.best();
     // `xy` explains any two channels of `xyz`, and a unit length is no chance.
-    let is_xyz =
-        |it: &&Fit| it.is_close() && it.of.mode.encoding().is_some_and(|it| it.name == "xyz");
-    let known = &Known { has_three_channels: fit.filter(is_xyz).is_some(), ..*known };
+    let has_three_channels = fit.is_some_and(|it| it.is_close() && it.of.mode.channels() == 3);
+    let known = &Known { has_three_channels, ..*known };
     let judge_in = |storage: &Option<Storage>| {
         let extracted = storage
             .as_ref()
@@ -59,7 +58,7 @@ pub fn diagnose(
         };
         if let Some(storage) = storage.as_ref().filter(|_| diagnosis.layout.is_some()) {
             if extracted.is_some() {
-                diagnosis.layout = Some(storage.layout.clone());
+                diagnosis.locate(storage);
                 diagnosis
                     .paragraphs
                     .insert(1, format!("The normal lies in the channels {}.", storage.layout));

@@ -11,7 +11,7 @@ use super::{
     depth::Geometry,
     error_maps::ErrorMaps,
     evidence::Truth,
-    layout::Layout,
+    layout::{Layout, Storage},
     picture::{Container, Picture},
     rough_verdict,
     search::Known,
@@ -19,7 +19,7 @@ use super::{
     verdict::{Diagnosis, Finding, Verdict},
 };
 use crate::{
-    catalogue::{Format, Space},
+    catalogue::{Format, Kind, Space},
     io::npy::Element,
     registry::Choice,
     render::dump::{self, Contract},
@@ -159,22 +159,24 @@ impl Buffers {
     /// They are looked for in every pixel with geometry, not only in those that are checked.
     fn not_finite(&self, diagnosis: &Diagnosis) -> Option<Finding> {
         let Picture { width, height, element, .. } = self.buffer;
-        let channels = match (&diagnosis.layout, element) {
-            (Some(Layout::Channels(channels)), Element::Float(_)) => channels.clone(),
-            (None, Element::Float(_)) => vec![0, 1, 2],
-            _ => return None,
+        let storage = match element {
+            Element::Float(bits) => Storage {
+                layout: diagnosis.layout.clone().unwrap_or(Layout::leading(self.buffer.stride)),
+                format: Format::with_bits(Kind::Float, &[bits; 3]),
+            },
+            // An integer target may hold half floats.
+            _ => diagnosis.storage.clone().filter(|it| it.format.kind == Kind::Float)?,
         };
         let is_flipped = diagnosis.findings.iter().any(|it| it.kind == "rows-flipped");
-        let has_geometry = |&pixel: &usize| match &self.beside {
-            Beside::Reference(truth) => truth
-                .normal(if is_flipped { self.buffer.upside_down(pixel) } else { pixel })
-                .is_some(),
-            Beside::Depth(geometry) => geometry.is_surface[pixel],
-            Beside::Nothing => true,
+        let has_geometry = |&pixel: &usize| {
+            let pixel = if is_flipped { self.buffer.upside_down(pixel) } else { pixel };
+            match &self.beside {
+                Beside::Reference(truth) => truth.normal(pixel).is_some(),
+                Beside::Depth(geometry) => geometry.is_surface[pixel],
+                Beside::Nothing => true,
+            }
         };
-        let is_bad = |&pixel: &usize| {
-            channels.iter().any(|&channel| !self.buffer.raw(pixel)[channel].is_finite())
-        };
+        let is_bad = |&pixel: &usize| !storage.codes(&self.buffer, pixel).is_finite();
         let bad: Vec<_> = (0..width * height).filter(is_bad).filter(has_geometry).collect();
         let first = bad.first()?;
         let message = format!(

@@ -83,6 +83,7 @@ pub fn judge(
                 let (n, near) = (fit.pose.rotation * n, 0.03 + 2.0 * truth.tolerance);
                 // Near its border a fault is too slight to tell which pixels have it.
                 n.distance(fit.seen(picture, pixel)) < near
+                    && fit.of.place.is_written(fit.of.place.codes(picture, pixel))
                     && !(1e-3..2.0 * near).contains(&fit.of.seen_if_faulty(n).distance(n))
             })
         };
@@ -270,7 +271,9 @@ fn add_leftovers(diagnosis: &mut Diagnosis, best: &Hypothesis) {
         // Where the codec itself is singular, the least doubt about the rotation throws a prediction off.
         let is_singular =
             || best.predicted(sample).distance(best.convention.ideal(sample.truth)) > GROSS / 2.0;
-        let is_wrong = residual > if best.fitted_to.is_some() { GROSS } else { best.far() }
+        let is_cleared = sample.seen == DVec4::ZERO;
+        let is_wrong = (is_cleared
+            || residual > if best.fitted_to.is_some() { GROSS } else { best.far() })
             && !best.allows(sample, residual)
             && !is_singular();
         let is_edge = is_wrong
@@ -279,7 +282,7 @@ fn add_leftovers(diagnosis: &mut Diagnosis, best: &Hypothesis) {
         Compared {
             index,
             truth: best.convention.ideal(sample.truth),
-            seen: if sample.seen == DVec4::ZERO { DVec3::ZERO } else { best.seen(sample) },
+            seen: if is_cleared { DVec3::ZERO } else { best.seen(sample) },
             is_wrong,
             is_edge,
         }
@@ -288,10 +291,11 @@ fn add_leftovers(diagnosis: &mut Diagnosis, best: &Hypothesis) {
     let (relatives, samples) = (best.faulty_relatives(), &samples);
     let mut causes = vec![Cause::negation(|it| it.seen.distance(-it.truth) < GROSS)];
     // A filter has nothing to say against a silhouette, so it would explain every edge.
-    causes.extend(relatives.iter().filter(|it| it.filter.is_none()).map(|relative| Cause {
-        name: relative.fault_name(),
-        message: report::what_is_wrong(&relative.mode, relative.variants.mistake),
-        explains: Box::new(move |it| relative.explains(&samples[it.index])),
+    causes.extend(relatives.iter().filter(|it| it.filter.is_none()).map(|relative| {
+        let message = report::what_is_wrong(&relative.mode, relative.variants.mistake);
+        Cause::fault(relative.fault_name(), message, move |it| {
+            relative.explains(&samples[it.index])
+        })
     }));
     let leftovers = leftovers::explain(&compared, &causes, STRAY);
     if leftovers.findings.is_empty() {

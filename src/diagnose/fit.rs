@@ -67,8 +67,8 @@ impl Pose {
 
     /// By a rotation vector, and by a step for each of the lens's unknowns.
     fn moved(self, [x, y, z, focal, offset]: [f64; 5]) -> Self {
-        let turn = DMat3::from_quat(DQuat::from_scaled_axis(DVec3::new(x, y, z)));
-        Self { rotation: turn * self.rotation, lens: self.lens.adjusted(focal, offset), ..self }
+        let rotation = DMat3::from_quat(DQuat::from_scaled_axis(DVec3::new(x, y, z)));
+        Self { rotation: rotation * self.rotation, lens: self.lens.adjusted(focal, offset), ..self }
     }
 
     /// How densely pixels of a fate lie at `offset` from where they should. The tail is heavy (Student's, with
@@ -92,7 +92,7 @@ pub struct Fit {
     /// So a reading that hardly varies gains nothing, however closely a lens can follow it.
     pub gains: Vec<f64>,
     /// By fate, the share of the samples that could have no other.
-    plainly: [f64; 3],
+    sure_shares: [f64; 3],
 }
 
 /// One pixel, under its likeliest fate but negation.
@@ -109,7 +109,7 @@ impl Fit {
 
     /// Whether part of the frame is plainly right, and part plainly not.
     pub fn is_mixed(&self) -> bool {
-        let [right, negated, faulty] = self.plainly;
+        let [right, negated, faulty] = self.sure_shares;
         right > 0.03 && negated.max(faulty) > 0.03
     }
 
@@ -132,17 +132,8 @@ impl Fit {
         if !self.of.is_faulty() {
             return right;
         }
-        let (seen, mut predicted) = (self.of.undone(codes), self.of.spoiled(n));
-        // A lossy fault has seams, and the least bump takes a wall that faces one to its other side.
-        if self.of.is_lossy() && predicted.distance(seen) > 0.3 {
-            let ((across, up), reach) = (n.any_orthonormal_pair(), 0.03 + 2.0 * self.pose.bumps);
-            for (sin, cos) in (0..8).map(|eighth| (f64::from(eighth) * PI / 4.0 + 0.4).sin_cos()) {
-                let beyond = self.of.spoiled((n + reach * (cos * across + sin * up)).normalize());
-                if beyond.distance(seen) < 0.5 * predicted.distance(seen) {
-                    predicted = beyond;
-                }
-            }
-        }
+        let seen = self.of.undone(codes);
+        let predicted = self.of.affected_nearest(n, self.pose.bumps, seen);
         let faulty = Match { is_faulty: true, predicted, seen };
         let density = |fate, it: &Match| self.pose.density(fate, it.seen - it.predicted);
         if density(Fate::Faulty, &faulty) > density(Fate::Right, &right) { faulty } else { right }
@@ -192,9 +183,9 @@ impl<'a> Fitter<'a> {
         if codes.iter().all(|it| *it == codes[0]) {
             return None;
         }
-        let seen = sights(codes.iter().map(|&it| (of.seen(it), of.holds_unit_vector(it))));
+        let seen = sights(codes.iter().map(|&it| (of.seen(it), of.is_unit_vector(it)[0])));
         let undone = if of.is_faulty() {
-            sights(codes.iter().map(|&it| (of.undone(it), of.held_unit_vector(it))))
+            sights(codes.iter().map(|&it| (of.undone(it), of.is_unit_vector(it)[1])))
         } else {
             seen.clone()
         };
@@ -254,14 +245,18 @@ impl<'a> Fitter<'a> {
 
     /// What some `rounds` of improving make of the start that does best in the first few.
     pub fn fit(&self, starts: impl IntoIterator<Item = Pose>, rounds: usize) -> Option<Fit> {
-        const HEAT: usize = 3;
+        const TRIAL_ROUNDS: usize = 3;
         let allowed = |mut pose: Pose| {
             pose.shares[Fate::Faulty as usize] *= f64::from(self.of.is_faulty());
             pose
         };
-        let heats = starts.into_iter().map(|pose| self.improved(allowed(pose), HEAT));
-        let best = heats.max_by(|a, b| a.gain().total_cmp(&b.gain()))?;
-        Some(if rounds > HEAT { self.improved(best.pose, rounds - HEAT) } else { best })
+        let trials = starts.into_iter().map(|pose| self.improved(allowed(pose), TRIAL_ROUNDS));
+        let best = trials.max_by(|a, b| a.gain().total_cmp(&b.gain()))?;
+        Some(if rounds > TRIAL_ROUNDS {
+            self.improved(best.pose, rounds - TRIAL_ROUNDS)
+        } else {
+            best
+        })
     }
 
     fn improved(&self, mut pose: Pose, rounds: usize) -> Fit {
@@ -271,15 +266,15 @@ impl<'a> Fitter<'a> {
                 break;
             }
         }
-        let (mut gains, mut plainly) = (vec![0.0; self.count], [0.0; 3]);
+        let (mut gains, mut sure_shares) = (vec![0.0; self.count], [0.0; 3]);
         for it in &self.written {
             let (each, all) = self.likelihoods(&pose, it);
             gains[it.index] = all.ln();
             for fate in (0..3).filter(|&fate| each[fate] > 0.999 * all) {
-                plainly[fate] += 1.0 / self.count as f64;
+                sure_shares[fate] += 1.0 / self.count as f64;
             }
         }
-        Fit { of: self.of.clone(), pose, gains, plainly }
+        Fit { of: self.of.clone(), pose, gains, sure_shares }
     }
 
     /// Where a fate puts the true normal `n`, and what that is compared with.
@@ -287,7 +282,7 @@ impl<'a> Fitter<'a> {
         match fate {
             Fate::Right => (n, it.seen),
             Fate::Negated => (-n, it.seen),
-            Fate::Faulty => (self.of.spoiled(n), it.undone),
+            Fate::Faulty => (self.of.affected(n), it.undone),
         }
     }
 

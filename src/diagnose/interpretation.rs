@@ -1,5 +1,7 @@
 //! The ways to turn a pixel into a direction: a layout, an encoding, and perhaps a gross fault.
 
+use std::f64::consts::FRAC_PI_4;
+
 use glam::{DVec3, DVec4, dvec3};
 
 use super::{
@@ -10,7 +12,7 @@ use super::{
     variants::{Mistake, Variants},
 };
 use crate::{
-    catalogue::{Encoding, Fault, Mode, Reference},
+    catalogue::{Encoding, Fault, Kind, Mode, Reference},
     registry::Choice,
 };
 
@@ -62,11 +64,6 @@ impl Interpretation {
         if !self.mode.encoding().is_some_and(Encoding::is_rounded_by_target) || self.is_faulty() {
             return Vec::new();
         }
-        let samples = &geometry.samples[..geometry.samples.len().min(300)];
-        let share = |is: &dyn Fn(DVec4) -> bool| {
-            let count = samples.iter().filter(|it| is(self.place.codes(picture, it.pixel))).count();
-            count as f64 / samples.len() as f64
-        };
         let mut all = Vec::new();
         if Mistake::possible(&self.mode).contains(&Mistake::Gamma) {
             let variants = Variants { mistake: Some(Mistake::Gamma), ..self.variants };
@@ -77,16 +74,14 @@ impl Interpretation {
         let is_clamped = |codes: DVec4| {
             codes != DVec4::ZERO && codes.to_array()[..self.mode.channels()].contains(&0.0)
         };
-        if share(&is_clamped) > 0.01 {
+        if self.place.share(picture, geometry, is_clamped) > 0.01 {
             let modes = with_faults(&self.mode).filter(|it| !it.fault().is_of_decoder());
             // The length is all that a clamp leaves of some directions.
             let flaw = |codec: Reference| Flaw::OfEncoder(codec.without_normalising());
             all.extend(modes.filter_map(|it| self.with(it, self.variants, flaw)));
         }
         // Fine unit vectors may be what a decoder returned.
-        if self.place.storage.format.bits[0] >= 16
-            && share(&|codes| self.holds_unit_vector(codes)) > 0.5
-        {
+        if self.place.storage.format.bits[0] >= 16 && self.holds_unit_vectors(picture, geometry) {
             all.extend(self.of_faulty_decoders());
         }
         all
@@ -103,7 +98,7 @@ impl Interpretation {
             for (mode, variants) in faults.map(|mode| (mode, Variants::default())).chain(mistakes) {
                 let is_new = |it: &Self| {
                     let differs = |known: &Self| {
-                        probes().any(|n| known.spoiled(n).distance(it.spoiled(n)) > 0.01)
+                        probes().any(|n| known.affected(n).distance(it.affected(n)) > 0.01)
                     };
                     all.iter().all(|known| known.fault_name() != it.fault_name() || differs(known))
                 };
@@ -162,18 +157,30 @@ impl Interpretation {
             && (&self.place, self.right.encoding()) == (&right.place, right.right.encoding())
     }
 
-    pub fn holds_unit_vector(&self, codes: DVec4) -> bool {
-        self.is_unit(&self.right, codes)
+    /// Whether three codes are a unit vector's components: as they are, and once the fault is undone.
+    /// A decoder that does not normalise leaves a point of the unit octahedron, which is no chance either.
+    pub fn is_unit_vector(&self, codes: DVec4) -> [bool; 2] {
+        if self.place.storage.layout.len() < 3 {
+            return [false; 2];
+        }
+        let is_on_octahedron = self.float_vector(codes).is_some_and(is_on_octahedron);
+        [&self.right, self.undoer()].map(|decoder| {
+            is_on_octahedron
+                || decoder.signed_values(codes).distance(decoder.load(codes).normalize()) < 0.02
+        })
     }
 
-    /// The same, once the fault is undone.
-    pub fn held_unit_vector(&self, codes: DVec4) -> bool {
-        self.is_unit(self.undoer(), codes)
+    pub fn holds_unit_vectors(&self, picture: &Picture, geometry: &Geometry) -> bool {
+        self.place.share(picture, geometry, |codes| self.is_unit_vector(codes)[0]) > 0.5
     }
 
-    fn is_unit(&self, decoder: &Reference, codes: DVec4) -> bool {
-        self.place.storage.layout.len() == 3
-            && decoder.signed_values(codes).distance(decoder.load(codes).normalize()) < 0.02
+    /// The codes, if they are three floats along the normal.
+    pub fn float_vector(&self, codes: DVec4) -> Option<DVec3> {
+        let Storage { layout, format } = &self.place.storage;
+        let is_of_floats = format.kind == Kind::Float && layout.len() == 3;
+        let vector =
+            (is_of_floats && self.place.is_written(codes)).then(|| self.right.signed_values(codes));
+        vector.filter(|it| it.normalize().distance(self.seen(codes)) < 1e-6)
     }
 
     /// What a right decoder makes of the codes.
@@ -187,7 +194,7 @@ impl Interpretation {
     }
 
     /// What [`Self::undone`] gives where the fault is, if the true normal is `n`.
-    pub fn spoiled(&self, n: DVec3) -> DVec3 {
+    pub fn affected(&self, n: DVec3) -> DVec3 {
         match &self.flaw {
             None | Some(Flaw::Reversible(_)) => n,
             Some(Flaw::OfEncoder(codec)) => codec.load(codec.store(n)),
@@ -195,12 +202,27 @@ impl Interpretation {
         }
     }
 
-    /// What [`Self::seen`] gives there.
+    /// A lossy fault has seams, and the least bump takes a wall that faces one to its other side. So
+    /// this is the same for `n`, or for a normal within the `bumps` that comes much nearer to `undone`.
+    pub fn affected_nearest(&self, n: DVec3, bumps: f64, undone: DVec3) -> DVec3 {
+        let own = self.affected(n);
+        if !self.is_lossy() || own.distance(undone) < 0.3 {
+            return own;
+        }
+        let ((across, up), reach) = (n.any_orthonormal_pair(), 0.03 + 2.0 * bumps);
+        let ring = (0..8).map(|eighth| (f64::from(eighth) * FRAC_PI_4 + 0.4).sin_cos());
+        ring.map(|(sin, cos)| self.affected((n + reach * (cos * across + sin * up)).normalize()))
+            .filter(|beyond| beyond.distance(undone) < 0.5 * own.distance(undone))
+            .min_by(|a, b| a.distance(undone).total_cmp(&b.distance(undone)))
+            .unwrap_or(own)
+    }
+
+    /// What [`Self::seen`] gives where the fault is.
     pub fn seen_if_faulty(&self, n: DVec3) -> DVec3 {
         match &self.flaw {
             Some(Flaw::Reversible(_)) => self.seen(self.variants.applied_to(self.right).store(n)),
             Some(Flaw::OfEncoder(codec)) => self.seen(codec.store(n)),
-            None | Some(Flaw::OfDecoder(_)) => self.spoiled(n),
+            None | Some(Flaw::OfDecoder(_)) => self.affected(n),
         }
     }
 
@@ -210,6 +232,10 @@ impl Interpretation {
             None | Some(Flaw::OfDecoder(_)) => &self.right,
         }
     }
+}
+
+pub fn is_on_octahedron(vector: DVec3) -> bool {
+    (vector.abs().element_sum() - 1.0).abs() < 0.003
 }
 
 /// Every gross fault moves one of these.

@@ -27,12 +27,27 @@ pub struct Cause<'a> {
     pub name: &'static str,
     pub message: String,
     pub explains: Box<dyn Fn(&Compared) -> bool + 'a>,
+    /// One flat face could be wrong in most ways by chance.
+    pub fewest_directions: usize,
 }
 
 impl<'a> Cause<'a> {
+    pub fn fault(
+        name: &'static str,
+        message: String,
+        explains: impl Fn(&Compared) -> bool + 'a,
+    ) -> Self {
+        Self { name, message, explains: Box::new(explains), fewest_directions: 3 }
+    }
+
     pub fn negation(explains: impl Fn(&Compared) -> bool + 'a) -> Self {
         let message = "These normals point into their surfaces. Look for a mesh that is inside out or mirrored, or a back face that is flipped once too often.";
-        Self { name: "negated", message: message.into(), explains: Box::new(explains) }
+        Self {
+            name: "negated",
+            message: message.into(),
+            explains: Box::new(explains),
+            fewest_directions: 1,
+        }
     }
 }
 
@@ -62,15 +77,12 @@ pub fn explain(all: &[Compared], causes: &[Cause], stray: f64) -> Leftovers {
     let is_constant = |it: &Compared| by_value.contains_key(&key(it));
 
     let varied: Vec<_> = wrong.iter().filter(|it| !is_constant(it)).take(600).collect();
-    // One flat face could be wrong in that way by chance, unless it points just backwards.
     let count = |cause: &Cause| {
         let explained: Vec<_> =
             varied.iter().filter(|it| (cause.explains)(it)).map(|it| it.truth).collect();
-        if cause.name == "negated" || count_directions(explained.iter().copied()) >= 3 {
-            explained.len()
-        } else {
-            0
-        }
+        // Among strays it takes a whole small object, and not a few back faces.
+        let fewest = if is_few(wrong.len()) { 24 } else { cause.fewest_directions };
+        if count_directions(explained.iter().copied()) >= fewest { explained.len() } else { 0 }
     };
     let best = causes.iter().map(count).enumerate().rev().max_by_key(|(_, count)| *count);
     if let Some((index, _)) =
@@ -84,11 +96,30 @@ pub fn explain(all: &[Compared], causes: &[Cause], stray: f64) -> Leftovers {
             return found;
         }
     }
-    if is_few(wrong.len()) {
+    let count_by_cell = |pixels: &mut dyn Iterator<Item = &Compared>| {
+        let mut counts: HashMap<_, usize> = HashMap::default();
+        pixels.for_each(|it| *counts.entry(cell_of(it.truth)).or_default() += 1);
+        counts
+    };
+    let right_in = count_by_cell(&mut all.iter().filter(|it| !it.is_wrong));
+
+    // An encoder that fails for some directions leaves one value too, but then those are right nowhere.
+    let constant_in = count_by_cell(&mut wrong.iter().copied().filter(|it| is_constant(it)));
+    let is_lost = |(cell, count): &(_, &usize)| {
+        *right_in.get(*cell).unwrap_or(&0) < (**count).div_ceil(3).min(6)
+    };
+    let lost = constant_in.iter().filter(is_lost).count();
+    let may_be_lost = lost >= 3 && 3 * lost >= constant_in.len();
+    if is_few(wrong.len()) && !may_be_lost {
         return found;
     }
     let constant = wrong.extract_if(.., |it| is_constant(it)).count();
-    if constant > 0 {
+    if may_be_lost {
+        let message = "These pixels hold one value, and few others face as they do. That may be the sky or an unlit material, or an encoder that fails for those directions.";
+        let message = format!("{message} {}", wrong_octants(all));
+        found.findings.push(Finding::new("second-population", share(constant), message));
+        (found.verdict, found.cause) = (Verdict::Insufficient, None);
+    } else if constant > 0 {
         let message = "These pixels hold one value whatever the surface, as the sky or an unlit material does. They were left out.";
         found.findings.push(Finding::new("second-population", share(constant), message));
     }
@@ -96,12 +127,7 @@ pub fn explain(all: &[Compared], causes: &[Cause], stray: f64) -> Leftovers {
         return found;
     }
 
-    let mut right_in: HashMap<_, usize> = HashMap::default();
-    all.iter()
-        .filter(|it| !it.is_wrong)
-        .for_each(|it| *right_in.entry(cell_of(it.truth)).or_default() += 1);
-    let mut wrong_in: HashMap<_, usize> = HashMap::default();
-    wrong.iter().for_each(|it| *wrong_in.entry(cell_of(it.truth)).or_default() += 1);
+    let wrong_in = count_by_cell(&mut wrong.iter().copied());
     let elsewhere_right: usize = wrong_in
         .iter()
         .filter(|(cell, count)| 2 * right_in.get(cell).unwrap_or(&0) >= **count)

@@ -105,7 +105,7 @@ impl Picture {
     }
 
     /// Its column and row.
-    pub fn place_of(&self, pixel: usize) -> glam::DVec2 {
+    pub fn position(&self, pixel: usize) -> glam::DVec2 {
         glam::dvec2((pixel % self.width) as f64, (pixel / self.width) as f64)
     }
 

@@ -257,6 +257,7 @@ pub fn of_pixels(format: &'static Format, pixels: &[Pixel]) -> Diagnosis {
     ));
     let layout = found.first().map(|best| Layout::leading(best.mode.channels()));
     let mut diagnosis = Diagnosis {
+        storage: None,
         verdict,
         candidates,
         alternatives: Vec::new(),

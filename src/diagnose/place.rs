@@ -41,7 +41,7 @@ impl Place {
             .partition(|it| matches!(it.storage.layout, Layout::Channels(_)));
 
         places.extend(likely_fields(&fields, picture, geometry));
-        // A constant beside two channels adds nothing, but gives a fit more encodings to be lucky with.
+        // A near constant beside two channels adds nothing, but gives a fit more encodings to be lucky with.
         places.retain(|it| {
             only.is_some() || it.storage.layout.len() < 3 || it.all_vary(picture, geometry)
         });
@@ -62,11 +62,25 @@ impl Place {
         codes != DVec4::ZERO && codes != self.cleared
     }
 
+    /// Of the first samples, the share whose codes pass a test.
+    pub fn share(
+        &self,
+        picture: &Picture,
+        geometry: &Geometry,
+        test: impl Fn(DVec4) -> bool,
+    ) -> f64 {
+        let samples = &geometry.samples[..geometry.samples.len().min(300)];
+        samples.iter().filter(|it| test(self.codes(picture, it.pixel))).count() as f64
+            / samples.len() as f64
+    }
+
     fn all_vary(&self, picture: &Picture, geometry: &Geometry) -> bool {
         let codes = geometry.samples.iter().map(|it| self.codes(picture, it.pixel));
         let codes = codes.filter(|it| *it != DVec4::ZERO).map(DVec4::truncate);
         let range = codes.clone().reduce(glam::DVec3::min).zip(codes.reduce(glam::DVec3::max));
-        range.is_some_and(|(low, high)| low.cmplt(high).all())
+        range.is_some_and(|(low, high)| {
+            (high - low).min_element() > 0.03 * (high - low).max_element()
+        })
     }
 
     /// One value that surfaces hold whichever way they face.

@@ -46,8 +46,8 @@ pub fn carrying(from: [DVec3; 2], to: [DVec3; 2], mirrored: bool) -> Option<DMat
 
 /// Half of them mirror.
 pub fn random(source: &mut fastrand::Rng) -> DMat3 {
-    let turn = DVec4::from([(); 4].map(|()| source.f64() + source.f64() - 1.0));
-    DMat3::from_quat(DQuat::from_vec4(turn).normalize()) * if source.bool() { 1.0 } else { -1.0 }
+    let parts = DVec4::from([(); 4].map(|()| source.f64() + source.f64() - 1.0));
+    DMat3::from_quat(DQuat::from_vec4(parts).normalize()) * if source.bool() { 1.0 } else { -1.0 }
 }
 
 /// For a fault that leaves nothing right: the best of many rotations, each improved a little.

@@ -6,9 +6,9 @@ use super::{
     convention::Convention,
     depth::{Geometry, Lens, Point, cell_of},
     error_maps::ErrorMaps,
+    evidence::count_directions,
     fit::{Fate, Fit, Match},
-    interpretation::Interpretation,
-    layout::Layout,
+    interpretation::{Interpretation, is_on_octahedron},
     leftovers::{self, Cause, Compared, Leftovers},
     picture::Picture,
     report,
@@ -23,7 +23,7 @@ use crate::{
 
 /// A fit has five unknowns, so with fewer directions than this nearly anything would fit.
 const FEWEST_DIRECTIONS: usize = 6;
-/// Past this distance between unit vectors, about 35 degrees, a pixel is wrong and not merely bumpy.
+/// The distance between unit vectors that few bumps reach: about 35 degrees.
 const OUTLIER: f64 = 0.6;
 /// The most that a right reading is off once bumps are averaged out: 1.5 degrees, and this share of the bumps.
 const BIAS: [f64; 2] = [0.026, 0.3];
@@ -33,9 +33,16 @@ pub fn judge(
     geometry: &Geometry,
     survey: &Survey,
 ) -> (Diagnosis, Option<ErrorMaps>) {
-    let count_with = |lens| count_directions(geometry, lens);
+    let facings = |lens| count_facings(geometry, lens);
+    let mut directions = facings(geometry.lenses[0]);
     let Some(best) = survey.best() else {
-        return (report::few_directions(count_with(geometry.lenses[0])), None);
+        let finding =
+            Finding::new("blank", 1.0, "No channels that were looked at change with the surfaces.");
+        let blank = Diagnosis::insufficient(finding, "Check the target, and any --channels.");
+        return (
+            if directions < FEWEST_DIRECTIONS { report::few_directions(directions) } else { blank },
+            None,
+        );
     };
     let equals = &survey.fits[..survey.equal];
     let matches: Vec<_> = geometry.points.iter().map(|it| best.match_at(picture, it)).collect();
@@ -44,12 +51,9 @@ pub fn judge(
     let is_trusted = bias < BIAS[0] + BIAS[1] * best.pose.bumps
         && best.pose.followers() > 0.6
         && best.gain() > 0.5;
-    // A fit that has failed can have any lens.
-    let directions = count_with(geometry.lenses[0]).min(if is_trusted {
-        count_with(best.pose.lens)
-    } else {
-        usize::MAX
-    });
+    if is_trusted {
+        directions = directions.min(facings(best.pose.lens));
+    }
 
     let mut diagnosis = if directions < FEWEST_DIRECTIONS {
         report::few_directions(directions)
@@ -61,44 +65,25 @@ pub fn judge(
     };
     let leaders = survey.fits.iter().take(report::MOST_CANDIDATES);
     diagnosis.candidates = leaders.map(|it| candidate(it, picture, geometry)).collect();
+    diagnosis.untested = untested(equals, &relatives, geometry);
     if is_trusted || directions < FEWEST_DIRECTIONS {
         diagnosis.list_alternatives(equals.iter().map(|fit| &fit.of.mode));
     }
-    let is_ruled_out = |fault: &Fault| {
-        relatives
-            .iter()
-            .any(|it| it.mode.fault() == fault && share_changed(it, best, geometry) > 0.05)
-            && equals.iter().all(|fit| fit.of.mode.fault() != fault)
-    };
-    diagnosis.untested = <&Fault>::all()
-        .filter(|fault| ![Fault::none(), best.of.mode.fault()].contains(fault))
-        .filter(|fault| !fault.is_of_tangent_frame() && !is_ruled_out(fault))
-        .collect();
-
     if is_trusted && directions >= FEWEST_DIRECTIONS {
-        diagnosis.layout = Some(best.of.place.storage.layout.clone());
+        diagnosis.locate(&best.of.place.storage);
         let (leftovers, cause) = left_over(best, &relatives, &matches, picture, geometry);
         (diagnosis.verdict, diagnosis.findings) = (leftovers.verdict, leftovers.findings);
         if best.of.is_faulty() {
             name_the_fault(&mut diagnosis, best, is_certain(equals, picture), &matches, geometry);
         } else {
             clear_the_codec(&mut diagnosis, equals, cause, geometry);
+            add_lengths(&mut diagnosis, &best.of, picture, geometry);
         }
         if best.of.place.rows_from_bottom {
-            report::add_flipped_rows(
-                &mut diagnosis,
-                if geometry.is_of_depth() { "depth" } else { "reference" },
-            );
+            let other = if geometry.is_of_depth() { "depth" } else { "reference" };
+            report::add_flipped_rows(&mut diagnosis, other);
         }
-        let [bumps, bias] = [best.pose.bumps, bias].map(f64::to_degrees);
-        diagnosis.paragraphs.push(if geometry.is_of_depth() {
-            format!(
-                "The evidence: over {directions} directions, and with a field of view of {:.0} degrees, half of the normals are within {bumps:.1} degrees of the depth's surfaces, and they are {bias:.1} off once bumps are averaged out. Depth cannot show rounding, nor that every normal is negated or mirrored.",
-                best.pose.lens.fov_deg(picture.height)
-            )
-        } else {
-            format!("The evidence: over {directions} directions, half of the normals are within {bumps:.1} degrees of what that predicts. Their rounding was not judged.")
-        });
+        diagnosis.paragraphs.push(evidence(best, directions, bias, picture, geometry));
         diagnosis.paragraphs.extend(report::ties(&diagnosis));
     }
 
@@ -110,13 +95,84 @@ pub fn judge(
     (diagnosis, Some(ErrorMaps::new(picture, &best.of.mode, angles)))
 }
 
+fn evidence(
+    best: &Fit,
+    directions: usize,
+    bias: f64,
+    picture: &Picture,
+    geometry: &Geometry,
+) -> String {
+    let [bumps, bias, outlier] = [best.pose.bumps, bias, outlier(best)].map(f64::to_degrees);
+    if !geometry.is_of_depth() {
+        return format!(
+            "The evidence: over {directions} directions, half of the normals are within {bumps:.1} degrees of what that predicts. Their rounding was not judged."
+        );
+    }
+    format!(
+        "The evidence: over {directions} directions, and with a field of view of {:.0} degrees, half of the normals are within {bumps:.1} degrees of the depth's surfaces, and they are {bias:.1} off once bumps are averaged out. An encoding outside the catalogue that comes as near would fit too. Depth cannot show rounding, a mesh whose normals lean by under {outlier:.0} degrees, nor that every normal is negated or mirrored.",
+        best.pose.lens.fov_deg(picture.height)
+    )
+}
+
+/// Past this distance a pixel is wrong, and not merely bumpy.
+fn outlier(fit: &Fit) -> f64 {
+    OUTLIER.max(0.3 + 2.5 * fit.pose.bumps)
+}
+
+/// A fault is ruled out if it would have shown, and no fit with it is among the `equals`.
+fn untested(
+    equals: &[Fit],
+    relatives: &[Interpretation],
+    geometry: &Geometry,
+) -> Vec<&'static Fault> {
+    let best = &equals[0];
+    let is_ruled_out = |fault: &Fault| {
+        let would_show = |it: &Interpretation| {
+            it.mode.fault() == fault && share_changed(it, best, geometry) > 0.05
+        };
+        relatives.iter().any(would_show) && equals.iter().all(|fit| fit.of.mode.fault() != fault)
+    };
+    <&Fault>::all()
+        .filter(|fault| ![Fault::none(), best.of.mode.fault()].contains(fault))
+        .filter(|fault| !fault.is_of_tangent_frame() && !is_ruled_out(fault))
+        .collect()
+}
+
+/// Three floats need no geometry to show their lengths. An octahedral decoder's lie on the octahedron.
+fn add_lengths(
+    diagnosis: &mut Diagnosis,
+    of: &Interpretation,
+    picture: &Picture,
+    geometry: &Geometry,
+) {
+    let vectors =
+        geometry.points.iter().filter_map(|it| of.float_vector(of.place.codes(picture, it.pixel)));
+    let odd: Vec<_> = vectors.filter(|it| (it.length() - 1.0).abs() > 0.03).collect();
+    let share = odd.len() as f64 / geometry.points.len() as f64;
+    if share < 0.003 || diagnosis.verdict != Verdict::Healthy {
+        return;
+    }
+    match <&Fault>::named("no-normalize").ok().filter(|_| odd.into_iter().all(is_on_octahedron)) {
+        Some(fault) => {
+            diagnosis.findings.push(Finding::new(fault.name, share, fault.summary));
+            diagnosis.candidates[0].mistake = Some(fault.name);
+            diagnosis.untested.retain(|it| *it != fault);
+            diagnosis.conclude(Verdict::Fault, format!("These are decoded normals, with {fault}."));
+        }
+        None => {
+            diagnosis.findings.push(Finding::new("not-unit", share, "These lengths are not 1."));
+            diagnosis.conclude(Verdict::Insufficient, "The directions follow the geometry. The lengths are right only if the reader normalises them.");
+        }
+    }
+}
+
 /// Whether the fault of the first of these `equals` is the only account of the buffer.
 fn is_certain(equals: &[Fit], picture: &Picture) -> bool {
     let best = &equals[0].of;
     let agrees = |Fit { of, .. }: &Fit| {
-        let layout = &of.place.storage.layout;
+        let (layout, own) = (&of.place.storage.layout, &best.place.storage.layout);
         of.fault_name() == best.fault_name()
-            && (matches!(layout, Layout::Channels(_)) || *layout == best.place.storage.layout)
+            && (layout == own || layout.extends(own) || own.extends(layout))
     };
     let is_undone_by_view = picture.is_srgb && best.variants.mistake == Some(Mistake::Gamma);
     equals.iter().all(agrees) && !best.may_have_lost_z(picture) && !is_undone_by_view
@@ -150,20 +206,19 @@ fn left_over(
             index,
             truth,
             seen: if place.is_written(codes) { it.seen } else { DVec3::ZERO },
-            is_wrong: truth.distance(it.seen) > OUTLIER.max(0.3 + 2.5 * best.pose.bumps),
+            is_wrong: truth.distance(it.seen) > outlier(best),
             is_edge: is_on_seam && [left, above] != [codes; 2],
         }
     };
     let compared: Vec<_> = matches.iter().enumerate().map(compare).collect();
     let near = 0.08 + 2.0 * best.pose.bumps.min(0.2);
     let mut causes = vec![Cause::negation(|it| it.truth.distance(-it.seen) < OUTLIER)];
-    causes.extend(relatives.iter().map(|of| Cause {
-        name: of.fault_name(),
-        message: report::what_is_wrong(&of.mode, of.variants.mistake),
-        explains: Box::new(move |it| {
-            let codes = of.place.codes(picture, geometry.points[it.index].pixel);
-            of.spoiled(it.truth).distance(of.undone(codes)) < near
-        }),
+    causes.extend(relatives.iter().map(|of| {
+        let message = report::what_is_wrong(&of.mode, of.variants.mistake);
+        Cause::fault(of.fault_name(), message, move |it| {
+            let undone = of.undone(of.place.codes(picture, geometry.points[it.index].pixel));
+            of.affected_nearest(it.truth, best.pose.bumps, undone).distance(undone) < near
+        })
     }));
     // A lossy fault makes bumps larger too.
     let leftovers =
@@ -186,7 +241,11 @@ fn name_the_fault(
         .zip(matches)
         .filter(|(point, _)| is_changed(of, best.truth(point), 0.05))
         .collect();
-    let affected = changed.iter().filter(|(_, it)| it.is_faulty).count();
+    let normals =
+        || changed.iter().filter(|(_, it)| it.is_faulty).map(|(point, _)| best.truth(point));
+    // One flat face could be wrong in this way by chance.
+    let (affected, is_certain) =
+        (normals().count(), is_certain && count_directions(normals()) >= 8);
     let message = report::what_is_wrong(&of.mode, of.variants.mistake);
     let share = affected as f64 / matches.len() as f64;
     diagnosis.findings.insert(0, Finding::new(of.fault_name(), share, message));
@@ -264,28 +323,40 @@ fn candidate(fit: &Fit, picture: &Picture, geometry: &Geometry) -> Candidate {
 fn bias(fit: &Fit, picture: &Picture, geometry: &Geometry) -> f64 {
     let offset = |point: &Point| {
         let Match { predicted, seen, .. } = fit.match_at(picture, point);
-        let place = picture.place_of(point.pixel);
         let is_written = fit.of.place.is_written(fit.of.place.codes(picture, point.pixel));
+        let offset = (seen - predicted).reject_from_normalized(predicted.normalize_or_zero());
         (is_written && predicted.distance(seen) < OUTLIER).then(|| {
-            (
-                fit.truth(point),
-                place / picture.height as f64,
-                (seen - predicted).reject_from_normalized(predicted.normalize_or_zero()),
-            )
+            let position = picture.position(point.pixel) / picture.height as f64;
+            // A few pixels where the depth's own normal is wrong must not outweigh the rest.
+            (fit.truth(point), position, offset.clamp_length_max(0.03 + 3.0 * fit.pose.bumps))
         })
     };
     let all: Vec<_> = geometry.samples.iter().filter_map(offset).collect();
-    let (mut products, mut weights) = (0.0, 0.0);
-    for (at, (n, place, offset)) in all.iter().enumerate() {
-        for other in all[..at].iter().filter(|other| other.0.distance_squared(*n) < 0.3 * 0.3) {
-            let weight = other.1.distance(*place).min(0.25).powi(2);
-            (products, weights) = (products + weight * offset.dot(other.2), weights + weight);
+    // The weighted mean product, over the pairs that are this alike and this far apart, and their number.
+    let over = |alike: f64, apart: f64| {
+        let (mut products, mut weights, mut count) = (0.0, 0.0, 0);
+        for (at, (n, position, offset)) in all.iter().enumerate() {
+            for other in all[..at].iter().filter(|it| {
+                it.0.distance_squared(*n) < alike * alike && it.1.distance(*position) > apart
+            }) {
+                let weight = other.1.distance(*position).min(0.25).powi(2);
+                (products, weights, count) =
+                    (products + weight * offset.dot(other.2), weights + weight, count + 1);
+            }
         }
+        ((products / weights).max(0.0).sqrt(), count)
+    };
+    // One round object allows only the coarse test. Several allow the fine one, which sees an octahedron's facets
+    // but averages fewer bumps.
+    match [over(0.3, 0.0), over(0.1, 0.15)] {
+        [(_, 0), _] => OUTLIER,
+        [(coarse, _), (fine, 300..)] => coarse.max(fine - 0.2 * fit.pose.bumps),
+        [(coarse, _), _] => coarse,
     }
-    if weights == 0.0 { OUTLIER } else { (products / weights).max(0.0).sqrt() }
 }
 
-fn count_directions(geometry: &Geometry, lens: Lens) -> usize {
+/// How many clearly different ways the surfaces face.
+fn count_facings(geometry: &Geometry, lens: Lens) -> usize {
     let mut directions: Vec<DVec3> = Vec::new();
     for n in geometry.samples.iter().map(|point| lens.normal(point)) {
         if directions.iter().all(|known| cell_of(*known) != cell_of(n) && known.distance(n) > 0.25)

@@ -6,7 +6,7 @@ use foldhash::HashMap;
 
 use super::{
     depth::{Geometry, cell_of},
-    fit::{Fit, Fitter, Pose},
+    fit::{Fate, Fit, Fitter, Pose},
     interpretation::Interpretation,
     layout::Layout,
     picture::Picture,
@@ -37,16 +37,22 @@ impl Survey {
     ) -> Self {
         let mut fits = search(picture, geometry, &Place::likely(picture, geometry, only, may_flip));
         let Some(best) = fits.first().cloned() else { return Self { fits, equal: 0 } };
-        let (mut equals, rest): (Vec<_>, Vec<_>) =
-            fits.into_iter().partition(|fit| is_as_good(fit, &best, geometry));
-        let same = equals.iter().take_while(|fit| fit.gain() > best.gain() - SAME_GAIN).count();
+        let mut equals = vec![fits.remove(0)];
+        equals.extend(fits.extract_if(.., |fit| is_as_good(fit, &best, geometry)));
+        // On a symmetric object, flipped rows look like a mirrored axis.
+        equals.sort_by_key(|fit| fit.of.place.rows_from_bottom);
+        let is_same = |fit: &&Fit| {
+            fit.gain() > equals[0].gain() - SAME_GAIN
+                && fit.of.place.rows_from_bottom == equals[0].of.place.rows_from_bottom
+        };
+        let same = equals.iter().take_while(is_same).count();
         equals[..same].sort_by_key(|Fit { of, .. }| {
             let order = <&Encoding>::all().position(|it| Some(it) == of.mode.encoding());
-            (of.is_faulty(), of.place.rows_from_bottom, of.place.storage.layout.len(), order)
+            (of.is_faulty(), of.may_have_lost_z(picture), of.place.storage.layout.len(), order)
         });
         let equal = equals.len();
-        fits = [equals, rest].concat();
-        turn_most_pixels_right(&mut fits[0], picture, geometry);
+        fits = [equals, fits].concat();
+        side_with_most_pixels(&mut fits[0], picture, geometry);
         Self { fits, equal }
     }
 
@@ -55,14 +61,24 @@ impl Survey {
     }
 }
 
+fn interpretations(
+    picture: &Picture,
+    geometry: &Geometry,
+    places: &[Place],
+) -> Vec<Interpretation> {
+    let mut right = parallel::flat_map(places, Interpretation::all_right);
+    // Two components of a unit vector are no encoding of their own, although they would hide a fault of the third.
+    let vectors = parallel::flat_map(&right, |it| {
+        it.holds_unit_vectors(picture, geometry).then(|| it.place.storage.layout.clone())
+    });
+    right.retain(|it| vectors.iter().all(|vector| !vector.extends(&it.place.storage.layout)));
+    let faulty = parallel::flat_map(&right, |it| it.faulty_relatives(picture, geometry));
+    [right, faulty].concat()
+}
+
 /// Ever fewer interpretations, on ever more samples.
 fn search(picture: &Picture, geometry: &Geometry, places: &[Place]) -> Vec<Fit> {
-    let all = parallel::flat_map(places, |place| {
-        let right = Interpretation::all_right(place);
-        let faulty: Vec<_> =
-            right.iter().flat_map(|it| it.faulty_relatives(picture, geometry)).collect();
-        right.into_iter().chain(faulty)
-    });
+    let all = interpretations(picture, geometry, places);
     let fitter = |of, samples| Fitter::new(of, picture, geometry, samples);
     let quick = best_first(parallel::flat_map(&all, |of| {
         let fitter = fitter(of, 64)?;
@@ -113,7 +129,10 @@ fn best_first(mut fits: Vec<Fit>) -> Vec<Fit> {
 fn without_idle_faults(mut fits: Vec<Fit>) -> Vec<Fit> {
     let right: Vec<_> = fits.iter().filter(|it| !it.of.is_faulty()).cloned().collect();
     fits.retain(|fit| {
-        !right.iter().any(|it| fit.of.is_fault_of(&it.of) && fit.gain() < it.gain() + IDLE_GAIN)
+        // Among so many faults, one will explain a few strays.
+        let least =
+            if fit.pose.share_of(Fate::Faulty) < 0.03 { 8.0 * IDLE_GAIN } else { IDLE_GAIN };
+        !right.iter().any(|it| fit.of.is_fault_of(&it.of) && fit.gain() < it.gain() + least)
     });
     fits
 }
@@ -132,7 +151,7 @@ fn is_as_good(fit: &Fit, best: &Fit, geometry: &Geometry) -> bool {
 }
 
 /// A negated frame is a mirrored space, so it is the fewer pixels that are called negated.
-fn turn_most_pixels_right(fit: &mut Fit, picture: &Picture, geometry: &Geometry) {
+fn side_with_most_pixels(fit: &mut Fit, picture: &Picture, geometry: &Geometry) {
     let cosines =
         geometry.points.iter().take(3000).map(|it| fit.truth(it).dot(fit.seen(picture, it.pixel)));
     let votes: f64 = cosines.filter(|cosine| cosine.abs() > 0.8).map(f64::signum).sum();

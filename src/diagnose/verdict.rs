@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::layout::Layout;
+use super::layout::{Layout, Storage};
 use crate::{
     catalogue::{Encoding, ErrorSummary, Fault, Mode},
     registry::choices,
@@ -25,6 +25,8 @@ pub struct Diagnosis {
     pub alternatives: Vec<&'static Encoding>,
     pub findings: Vec<Finding>,
     pub layout: Option<Layout>,
+    /// What the layout's numbers were taken for, if the file alone did not say.
+    pub(super) storage: Option<Storage>,
     /// The faults of the G-buffer path that this data cannot show.
     pub untested: Vec<&'static Fault>,
     /// What follows the verdict, and then a paragraph each.
@@ -66,6 +68,7 @@ impl Diagnosis {
             alternatives,
             findings,
             layout: None,
+            storage: None,
             untested,
             paragraphs: vec![headline.into()],
         }
@@ -74,6 +77,10 @@ impl Diagnosis {
     /// Data that cannot be judged, for one reason.
     pub fn insufficient(finding: Finding, advice: &str) -> Self {
         Self { findings: vec![finding], ..Self::new(Verdict::Insufficient, advice) }
+    }
+
+    pub(super) fn locate(&mut self, storage: &Storage) {
+        (self.layout, self.storage) = (Some(storage.layout.clone()), Some(storage.clone()));
     }
 
     pub fn is_match(&self) -> bool {

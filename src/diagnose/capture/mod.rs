@@ -246,19 +246,17 @@ fn targets<'a>(replay: &mut Replay, frame: &'a Frame, wanted: &Wanted) -> Result
             let picture = replay.texture(texture.id, event)?;
             wanted.layout.map_or(Ok(()), |layout| layout.check(&picture))?;
             if let Entry::Vacant(unread) = depths.entry((depth, event)) {
-                let depths_picture = replay.texture(depth, event)?;
-                ensure!(
-                    (depths_picture.width, depths_picture.height)
-                        == (picture.width, picture.height),
-                    "its depth has another size"
-                );
-                unread.insert(Geometry::of_depth(&depths_picture, wanted.fov_deg)?);
+                let saved = replay.texture(depth, event)?;
+                let geometry = Geometry::of_depth(&saved, wanted.fov_deg)?;
+                unread.insert(([saved.width, saved.height], geometry));
             }
+            let size = depths[&(depth, event)].0;
+            ensure!(size == [picture.width, picture.height], "its depth has another size");
             anyhow::Ok(picture)
         };
         match read().with_context(|| format!("the target '{}'", texture.name)) {
             Ok(picture) => {
-                let geometry = &depths[&(depth, event)];
+                let (_, geometry) = &depths[&(depth, event)];
                 let survey = Survey::new(&picture, geometry, wanted.layout, true);
                 let (from_depth, maps) = rough_verdict::judge(&picture, geometry, &survey);
                 let (picks, fit) =

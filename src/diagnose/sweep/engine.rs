@@ -21,7 +21,7 @@ pub const fn engine(
     Engine { encoding, layout, bits, is_signed }
 }
 
-pub const ENGINES: [Engine; 15] = [
+pub const ENGINES: [Engine; 16] = [
     engine("oct", "rg", 8, false),
     engine("oct", "rg", 16, false),
     engine("oct", "rg", 16, true),
@@ -37,6 +37,8 @@ pub const ENGINES: [Engine; 15] = [
     engine("xyz", "b:0-9,10-19,20-29", 10, false),
     engine("spheremap", "rg", 8, false),
     engine("spheremap", "ba", 16, false),
+    // The catalogue lacks it.
+    engine("stereographic", "rg", 16, false),
 ];
 
 fn signs(p: DVec2) -> DVec2 {
@@ -57,6 +59,7 @@ impl Engine {
         let e = match self.encoding {
             "xyz" => n,
             "spheremap" => n.with_z(0.0) / (2.0 * n.z + 2.0).sqrt(),
+            "stereographic" => (n.with_z(0.0) / (n.z + 1.0) / 1.8).clamp_length_max(1.0),
             _ if p.z < 0.0 => ((1.0 - p.yx().abs()) * signs(p.xy())).extend(0.0),
             _ => p.with_z(0.0),
         };

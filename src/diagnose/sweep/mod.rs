@@ -4,6 +4,7 @@
 //! `SWEEP=1000..1400` runs other seeds.
 
 mod engine;
+mod hard_cases;
 mod scene;
 
 use fastrand::Rng;
@@ -23,10 +24,11 @@ use super::{
 use crate::io::npy::Element;
 
 #[rustfmt::skip]
-const OF_CODES: [(&str, Extent); 13] = [
+const OF_CODES: [(&str, Extent); 15] = [
     ("none", Extent::All), ("none", Extent::All), ("none", Extent::All), ("sky", Extent::All), ("decal", Extent::All),
     ("gamma", Extent::All), ("gamma", Extent::Part), ("clamped-write", Extent::All), ("clamped-write", Extent::Part),
     ("negated", Extent::All), ("rows-flipped", Extent::All), ("edges-only", Extent::All), ("noise", Extent::All),
+    ("lost-directions", Extent::All), ("mirrored-side", Extent::All),
 ];
 #[rustfmt::skip]
 const OF_DECODER: [(&str, Extent); 10] = [
@@ -65,7 +67,12 @@ struct Case {
 
 #[derive(Debug, PartialEq)]
 enum Outcome {
+    /// A fault has its name or its true finding.
     Named,
+    /// Healthy data has its encoding and layout.
+    Cleared,
+    /// The catalogue lacks the encoding or the fault, and the verdict claims neither.
+    Declined,
     /// The frame hardly shows the fault, and the verdict does not claim otherwise.
     Untellable,
     Unnamed(String),
@@ -90,14 +97,15 @@ impl Case {
         };
         let engine = *random.choice(ENGINES.iter().filter(suits).collect::<Vec<_>>()).unwrap();
         let bumps = [Bumps::None, Bumps::Grain(0.12), Bumps::Waves(0.08), Bumps::Waves(0.16)];
-        let is_in_view_space =
-            !is_decoded && (engine.encoding == "spheremap" || random.usize(..4) == 0);
+        let is_in_view_space = !is_decoded
+            && (["spheremap", "stereographic"].contains(&engine.encoding)
+                || random.usize(..4) == 0);
         let bumps = random.choice(bumps).unwrap();
         Self { seed, engine, fault, extent, bumps, is_in_view_space, is_decoded, aid }
     }
 
     /// Each pixel's codes, or its decoded normal.
-    fn contents(&self, scene: &Scene, planted: &str) -> Vec<DVec3> {
+    fn contents(&self, scene: &Scene) -> Vec<DVec3> {
         let random = &mut Rng::with_seed(self.seed);
         let (part, space) = (
             random.usize(..3),
@@ -107,10 +115,12 @@ impl Case {
             let (hit, x, y) = (scene.hits[pixel]?, pixel % WIDTH, pixel / WIDTH);
             let is_in_part = [x < WIDTH / 2, y < HEIGHT / 2, hit.object % 2 == 0][part];
             let fault =
-                if is_in_part || matches!(self.extent, Extent::All) { planted } else { "none" };
+                if is_in_part || matches!(self.extent, Extent::All) { self.fault } else { "none" };
             let n = space * hit.normal;
             let n = match fault {
                 "sky" if y < HEIGHT / 2 && !(1..3).contains(&hit.object) => return None,
+                "lost-directions" if n.y < -0.3 => return None,
+                "mirrored-side" if n.y < 0.0 => n * dvec3(-1.0, 1.0, 1.0),
                 "negated" if hit.object == 1 => -n,
                 "decal" if hit.object == FLOOR && x < WIDTH / 3 => {
                     (n + dvec3(0.3, -0.5, 0.02 * (pixel % 20) as f64)).normalize()
@@ -129,7 +139,7 @@ impl Case {
             let [own, its] = [pixel, other].map(|at| scene.hits[at].map(|hit| hit.object));
             if own == its { all[pixel] } else { all[pixel].midpoint(all[other]).round() }
         };
-        match planted {
+        match self.fault {
             "edges-only" => (0..all.len()).map(resolved).collect(),
             "rows-flipped" => all.chunks(WIDTH).rev().flatten().copied().collect(),
             _ => all,
@@ -184,8 +194,8 @@ impl Case {
         Buffers { buffer, beside, layout: None, known: Default::default() }
     }
 
-    /// Depth has no normals at edges and no lengths, and takes a decal for a bump. A decoder's fault needs
-    /// several directions that it moves, and beside depth by more than the bumps do.
+    /// Depth has no normals at edges or in slivers, and takes a decal for a bump. Other faults need several directions
+    /// that they move, and beside depth by more than the bumps do. The floor and the walls are too few.
     fn is_hidden(&self, scene: &Scene, contents: &[DVec3]) -> bool {
         let has_depth = self.aid == Aid::Depth;
         let least = match self.bumps {
@@ -194,17 +204,22 @@ impl Case {
             Bumps::Grain(size) | Bumps::Waves(size) => 0.1 + 2.0 * size,
         };
         let is_moved = |(hit, n): (&Option<scene::Hit>, &DVec3)| {
-            hit.filter(|hit| hit.object < FLOOR && hit.normal.distance(*n) > least)
-                .map(|hit| hit.normal / 3.0)
+            hit.filter(|it| it.object < FLOOR && it.normal.distance(*n) > least).map(|it| it.normal)
         };
         let moved = || count_directions(scene.hits.iter().zip(contents).filter_map(is_moved));
-        has_depth && ["edges-only", "decal", "no-normalize"].contains(&self.fault)
+        let lost = scene
+            .hits
+            .iter()
+            .zip(contents)
+            .filter(|(hit, it)| hit.is_some() && **it == DVec3::ZERO);
+        has_depth && ["edges-only", "decal"].contains(&self.fault)
+            || has_depth && self.fault == "lost-directions" && lost.count() < 300
             || ["no-unfold", "no-swap"].contains(&self.fault) && moved() < 12
     }
 
     fn outcome(&self) -> Outcome {
         let scene = Scene::new(&mut Rng::with_seed(self.seed), self.bumps);
-        let (contents, fault) = (self.contents(&scene, self.fault), self.fault);
+        let (contents, fault) = (self.contents(&scene), self.fault);
         let found = self.buffers(&scene, &contents).diagnose().unwrap().0;
 
         let best = found.candidates.first();
@@ -213,40 +228,43 @@ impl Case {
             .into_iter()
             .chain(found.alternatives.iter().copied());
         // Beside depth, decoded normals with no fault are just xyz.
-        let is_located = self.is_decoded && self.aid == Aid::Depth
-            || encodings.any(|it| it.name == self.engine.encoding)
-                && (self.is_decoded || found.layout == Some(self.engine.layout()));
+        let is_located =
+            self.is_decoded && self.aid == Aid::Depth && found.layout == Some(Layout::leading(3))
+                || encodings.any(|it| it.name == self.engine.encoding)
+                    && (self.is_decoded || found.layout == Some(self.engine.layout()));
         let has_finding = |kind| found.findings.iter().any(|it| it.kind == kind);
-        let is_blamed = best.map(Candidate::fault_name) == Some(fault)
-            || fault == "rows-flipped" && has_finding(fault);
-        // A fault that cannot show is listed as untested, if it is one of the demo's.
-        let is_disclaimed = found.untested.iter().any(|it| it.name == fault) || !self.is_decoded;
-        let said = || {
-            format!(
-                "{self:?}\n    {:?} {}",
-                found.layout,
-                found.report().join(" ").replace('\n', "")
-            )
+        let is_blamed = match fault {
+            "rows-flipped" => has_finding(fault) && best.map(Candidate::fault_name) == Some("none"),
+            _ => best.map(Candidate::fault_name) == Some(fault) && !has_finding("rows-flipped"),
         };
+        let is_harmless = ["none", "sky", "decal"].contains(&fault);
+        let is_unknown = ["noise", "lost-directions", "mirrored-side"].contains(&fault)
+            || self.engine.encoding == "stereographic";
+        // Another lens takes up all but a degree or two between these projections.
+        let is_lookalike = self.engine.encoding == "stereographic"
+            && self.aid == Aid::Depth
+            && found.layout == Some(self.engine.layout())
+            && found.report().concat().contains("outside the catalogue");
+        // A decoder's fault that cannot show must be listed as untested.
+        let is_disclaimed = !self.is_decoded || found.untested.iter().any(|it| it.name == fault);
+        let is_hidden = || self.is_hidden(&scene, &contents);
+        let said = || format!("{self:?}\n    {}", found.report()[0]);
         match found.verdict {
-            Verdict::Healthy if is_located && ["none", "sky", "decal"].contains(&fault) => {
-                Outcome::Named
-            }
-            Verdict::Healthy
-                if is_located && is_disclaimed && self.is_hidden(&scene, &contents) =>
-            {
-                Outcome::Untellable
-            }
+            Verdict::Healthy if is_located && is_harmless => Outcome::Cleared,
+            Verdict::Healthy if is_located && is_disclaimed && is_hidden() => Outcome::Untellable,
             Verdict::Fault if is_located && is_blamed => Outcome::Named,
+            Verdict::Healthy if is_lookalike && is_harmless => Outcome::Untellable,
+            Verdict::Fault if is_lookalike && is_blamed => Outcome::Untellable,
             Verdict::Healthy | Verdict::Fault => Outcome::Wrong(said()),
+            _ if is_unknown => Outcome::Declined,
             // These have a true finding, and no name.
-            _ if fault == "noise"
-                || ["edges-only", "not-finite"].contains(&fault) && has_finding(fault) =>
-            {
+            _ if ["edges-only", "not-finite"].contains(&fault) && has_finding(fault) => {
                 Outcome::Named
             }
-            _ if fault == "decal" && has_finding("second-population") => Outcome::Named,
-            _ if self.is_hidden(&scene, &contents) => Outcome::Untellable,
+            _ if fault == "decal" && is_located && has_finding("second-population") => {
+                Outcome::Cleared
+            }
+            _ if is_hidden() => Outcome::Untellable,
             _ => Outcome::Unnamed(said()),
         }
     }
@@ -256,24 +274,29 @@ impl Case {
 fn no_verdict_is_wrong_and_nearly_every_case_is_named() {
     let seeds = std::env::var("SWEEP").unwrap_or("0..20".into());
     let (first, end) = seeds.split_once("..").unwrap();
-    let [mut named, mut untellable, mut unnamed, mut wrong] = [0; 4];
-    for seed in first.parse().unwrap()..end.parse().unwrap() {
-        let outcome = Case::of(seed).outcome();
-        *match &outcome {
-            Outcome::Named => &mut named,
-            Outcome::Untellable => &mut untellable,
-            Outcome::Unnamed(_) => &mut unnamed,
-            Outcome::Wrong(_) => &mut wrong,
-        } += 1;
-        if let Outcome::Unnamed(said) | Outcome::Wrong(said) = &outcome {
-            println!(
-                "{} {said}",
-                if matches!(outcome, Outcome::Wrong(_)) { "WRONG" } else { "unnamed" }
-            );
+    let seeds = first.parse().unwrap()..end.parse().unwrap();
+    let [mut named, mut cleared, mut declined, mut untellable, mut unnamed, mut wrong] = [0; 6];
+    for outcome in seeds.map(|seed| Case::of(seed).outcome()) {
+        match outcome {
+            Outcome::Named => named += 1,
+            Outcome::Cleared => cleared += 1,
+            Outcome::Declined => declined += 1,
+            Outcome::Untellable => untellable += 1,
+            Outcome::Unnamed(said) => {
+                unnamed += 1;
+                println!("unnamed {said}");
+            }
+            Outcome::Wrong(said) => {
+                wrong += 1;
+                println!("WRONG {said}");
+            }
         }
     }
     println!(
-        "{named} named, {unnamed} unnamed and {wrong} wrong; {untellable} more could not be told"
+        "{named} faults named, {cleared} healthy cases cleared, {unnamed} unnamed and {wrong} wrong"
     );
-    assert!(wrong == 0 && named >= 19 * unnamed);
+    println!(
+        "{declined} outside the catalogue declined, and {untellable} that the data cannot tell"
+    );
+    assert!(wrong == 0 && named + cleared >= 19 * unnamed);
 }

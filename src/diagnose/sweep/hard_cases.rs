@@ -1,0 +1,60 @@
+//! Cases that are too rare in the sweep, and in which a wrong account comes close.
+
+use super::{engine::engine, *};
+
+const OCT: Engine = engine("oct", "rg", 8, false);
+const SIGNED_OCT: Engine = engine("oct", "rg", 16, true);
+const XYZ: Engine = engine("xyz", "gba", 8, false);
+const PACKED_XYZ: Engine = engine("xyz", "b:0-9,10-19,20-29", 10, false);
+
+fn case(seed: u64, engine: Engine, fault: &'static str, aid: Aid) -> Case {
+    let (extent, bumps) = (Extent::All, Bumps::None);
+    Case { seed, engine, fault, extent, bumps, is_in_view_space: false, is_decoded: false, aid }
+}
+
+#[test]
+fn a_byte_reference_does_not_take_plain_rounding_for_a_search() {
+    for engine in [OCT, XYZ, engine("xyz", "rgb", 8, true)] {
+        let case =
+            Case { bumps: Bumps::Waves(0.16), ..case(1, engine, "none", Aid::ByteReference) };
+        let scene = Scene::new(&mut Rng::with_seed(case.seed), case.bumps);
+        let found = case.buffers(&scene, &case.contents(&scene)).diagnose().unwrap().0;
+        let encoding = found.candidates[0].mode.codec().to_string();
+        assert_eq!((found.verdict, encoding.as_str()), (Verdict::Healthy, engine.encoding));
+    }
+}
+
+#[test]
+fn two_channels_of_xyz_are_not_taken_for_an_encoding() {
+    let decal = Case { is_in_view_space: true, ..case(92, XYZ, "decal", Aid::Reference) };
+    assert_eq!(decal.outcome(), Outcome::Cleared);
+    assert_eq!(case(3, XYZ, "gamma", Aid::ByteReference).outcome(), Outcome::Named);
+    assert_eq!(case(611, PACKED_XYZ, "mirrored-side", Aid::Depth).outcome(), Outcome::Declined);
+    let unnormalised =
+        Case { is_decoded: true, ..case(591, SIGNED_OCT, "no-normalize", Aid::Depth) };
+    assert_eq!(unnormalised.outcome(), Outcome::Named);
+}
+
+#[test]
+fn directions_that_an_encoder_loses_are_not_taken_for_sky() {
+    for aid in [Aid::Depth, Aid::Reference] {
+        assert_eq!(case(2, OCT, "lost-directions", aid).outcome(), Outcome::Declined);
+    }
+}
+
+#[test]
+fn nans_are_found_in_halves_that_are_packed_into_an_integer() {
+    let case = case(4, SIGNED_OCT, "none", Aid::Depth);
+    let scene = Scene::new(&mut Rng::with_seed(case.seed), case.bumps);
+    let contents = case.contents(&scene);
+    let word = |(pixel, codes): (usize, &DVec3)| {
+        let e = if pixel % 997 == 0 { DVec3::NAN } else { codes / 32767.0 };
+        let [x, y] = [e.x, e.y].map(|value| u32::from(half::f16::from_f64(value).to_bits()));
+        f32::from_bits(x | y << 16)
+    };
+    let words = contents.iter().enumerate().map(word).collect();
+    let buffer =
+        Picture::new([WIDTH, HEIGHT, 1], Element::Unsigned(32), Container::Npy, words).unwrap();
+    let found = Buffers { buffer, ..case.buffers(&scene, &contents) }.diagnose().unwrap().0;
+    assert_eq!((found.verdict, found.findings[0].kind), (Verdict::Unexplained, "not-finite"));
+}
