@@ -19,9 +19,12 @@ pub struct Rehearsals {
 }
 
 impl Rehearsals {
-    /// Those that are ready already cost almost nothing.
-    pub fn after_frame(state: &State) -> Self {
+    pub fn around(state: &State) -> Self {
         Self { modes: state.neighbours().into_iter().rev().collect(), at: Instant::now() + REST }
+    }
+
+    pub fn postpone(&mut self) {
+        self.at = Instant::now() + REST;
     }
 
     pub fn due(&self) -> Option<Instant> {

@@ -301,6 +301,14 @@ impl Viewer {
             size,
             inspected,
         });
+        let is_rehearsed = |last: &Shown| {
+            !was_preparing && last.presentation.needs_the_pipelines_of(&self.state.presentation)
+        };
+        match &mut self.rehearsals {
+            Some(rehearsals) if last.as_ref().is_some_and(is_rehearsed) => rehearsals.postpone(),
+            // They would show in a capture.
+            any => *any = self.renderdoc.is_none().then(|| Rehearsals::around(&self.state)),
+        }
         if is_new
             || was_preparing
             || self.state.preparing.is_some()
@@ -313,8 +321,6 @@ impl Viewer {
         if is_new {
             self.window.set_title(&self.state.title());
         }
-        // They would show in a capture.
-        self.rehearsals = self.renderdoc.is_none().then(|| Rehearsals::after_frame(&self.state));
         Ok(())
     }
 

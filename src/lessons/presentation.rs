@@ -37,6 +37,13 @@ pub struct Placement {
 }
 
 impl Presentation {
+    /// Whether the two differ at most in where the camera and the light are.
+    pub fn needs_the_pipelines_of(&self, other: &Self) -> bool {
+        let Settings { camera, to_light, .. } = other.settings;
+        Arc::ptr_eq(&self.scene, &other.scene)
+            && Settings { camera, to_light, ..self.settings.clone() } == other.settings
+    }
+
     pub fn of(scene: Scene, size: Size) -> Self {
         let settings = Settings::of(&scene, size);
         Self {
