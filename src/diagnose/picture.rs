@@ -45,13 +45,16 @@ pub struct Picture {
 impl Picture {
     pub fn read(path: &Path) -> Result<Self> {
         let bytes = files::read(path, limits::FILE_BYTES)?;
-        let parsed = match &bytes {
+        Self::parse(&bytes).with_context(|| path.display().to_string())
+    }
+
+    pub fn parse(bytes: &[u8]) -> Result<Self> {
+        match bytes {
             bytes if bytes.starts_with(npy::NPY.magic) => from_npy(bytes),
             bytes if bytes.starts_with(b"DDS ") => from_dds(bytes),
             bytes if bytes.starts_with(b"v/1\x01") => from_exr(bytes),
             bytes => from_image(bytes),
-        };
-        parsed.with_context(|| path.display().to_string())
+        }
     }
 
     pub fn new(

@@ -64,3 +64,13 @@ fn a_capture_names_faults_of_either_pass_with_no_other_input() {
     sandbox.write("cut.rdc", "RDOC");
     sandbox.refuses("diagnose cut.rdc", 1, "cut.rdc: RenderDoc cannot replay");
 }
+
+#[test]
+#[cfg_attr(not(feature = "desktop-tests"), ignore = "needs --features desktop-tests")]
+fn a_depth_that_renderdoc_cannot_save_is_still_read() {
+    let sandbox = Sandbox::new();
+    sandbox.text("render --scene sphere --size 320x200 --out a.png --capture a.rdc");
+    let script = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/with_d24.py");
+    succeeded(sandbox.program("/usr/bin/python3").args([script, "a.rdc"]).output().unwrap());
+    assert_eq!(diagnose::verdict(&sandbox.json("diagnose a.rdc")), "oct rg8 none");
+}

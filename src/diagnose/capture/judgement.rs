@@ -49,10 +49,19 @@ pub fn best_encoders(
 }
 
 /// When no known encoder shows in the shaders.
-pub fn of_depth_alone(mut diagnosis: Diagnosis, targets: &[String]) -> Diagnosis {
+pub fn of_depth_alone(
+    mut diagnosis: Diagnosis,
+    targets: &[String],
+    has_debugger: bool,
+) -> Diagnosis {
     if diagnosis.verdict == Verdict::Healthy {
+        let reason = if has_debugger {
+            "the shader debugger showed no known encoder"
+        } else {
+            "this RenderDoc cannot debug that API's shaders"
+        };
         let headline = format!(
-            "{} But the shader debugger showed no known encoder, so the decoder was not tested.",
+            "{} But {reason}, so the decoder was not tested. For that, write what it returns to a float target, and diagnose that with --depth.",
             diagnosis.paragraphs[0]
         );
         diagnosis.conclude(Verdict::Insufficient, headline);

@@ -74,7 +74,8 @@ pub fn diagnose(path: &Path, wanted: &Wanted) -> Result<(Diagnosis, Located, Opt
     targets.sort_by(|a, b| {
         a.is_full_screen().cmp(&b.is_full_screen()).then(b.gain().total_cmp(&a.gain()))
     });
-    let encoded = find_encoders(&mut replay, &targets, wanted.layout)?;
+    let debugged = if frame.has_debugger { &targets[..] } else { &[] };
+    let encoded = find_encoders(&mut replay, debugged, wanted.layout)?;
     let choices: Vec<_> = targets
         .iter()
         .map(|it| format!("{} ({}, {})", it.texture.id, it.texture.name, it.texture.format))
@@ -131,7 +132,7 @@ pub fn diagnose(path: &Path, wanted: &Wanted) -> Result<(Diagnosis, Located, Opt
             }
             judgement::of_shaders(&target.picture, &storage, &encoders, &reads, target.from_depth)
         }
-        None => judgement::of_depth_alone(target.from_depth, &choices),
+        None => judgement::of_depth_alone(target.from_depth, &choices, frame.has_debugger),
     };
     diagnosis.paragraphs.push(format!(
         "The target is '{}' ({}), with the depth '{}'. It is written by {} draw(s), up to event {end}, and read by the events {:?}.",
@@ -238,7 +239,7 @@ fn targets<'a>(replay: &mut Replay, frame: &'a Frame, wanted: &Wanted) -> Result
         ))
     });
 
-    let (mut targets, mut depths, mut failure) = (Vec::new(), HashMap::default(), None);
+    let (mut targets, mut depths, mut failures) = (Vec::new(), HashMap::default(), Vec::new());
     for (texture, writers) in found.into_iter().take(MOST_TARGETS) {
         log::info!("looking at '{}' ({})", texture.name, texture.format);
         let Draw { event, depth, .. } = *writers[writers.len() - 1];
@@ -246,7 +247,7 @@ fn targets<'a>(replay: &mut Replay, frame: &'a Frame, wanted: &Wanted) -> Result
             let picture = replay.texture(texture.id, event)?;
             wanted.layout.map_or(Ok(()), |layout| layout.check(&picture))?;
             if let Entry::Vacant(unread) = depths.entry((depth, event)) {
-                let saved = replay.texture(depth, event)?;
+                let saved = replay.texture(depth, event).context("its depth")?;
                 let geometry = Geometry::of_depth(&saved, wanted.fov_deg)?;
                 unread.insert(([saved.width, saved.height], geometry));
             }
@@ -263,10 +264,14 @@ fn targets<'a>(replay: &mut Replay, frame: &'a Frame, wanted: &Wanted) -> Result
                     (picks(&picture, geometry, survey.best()), survey.best().cloned());
                 targets.push(Target { texture, writers, picture, from_depth, fit, maps, picks });
             }
-            Err(error) => failure = Some(error),
+            Err(error) => failures.push(error),
         }
     }
-    failure.filter(|_| targets.is_empty()).map_or(Ok(targets), Err)
+    if targets.is_empty() {
+        return Err(failures.remove(0));
+    }
+    failures.iter().for_each(|error| log::warn!("skipping {error:#}"));
+    Ok(targets)
 }
 
 /// The pixels to debug, the most telling first.

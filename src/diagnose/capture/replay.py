@@ -79,6 +79,7 @@ class Replay:
             return rd.ResourceUsage(use.usage).name in ("PS_Resource", "CS_Resource", "All_Resource", "InputTarget", "CS_RWResource")
 
         return {
+            "has_debugger": self.replay.GetAPIProperties().shaderDebugging,
             "textures": [{
                 "id": number, "name": names.get(number, ""), "format": it.format.Name(), "size": [it.width, it.height],
                 "read_by": sorted({use.eventId for use in self.replay.GetUsage(it.resourceId) if is_read(use) and use.eventId in self.actions}),
@@ -96,10 +97,28 @@ class Replay:
 
     def save(self, texture, event, path):
         self.go_to(event)
+        texture = self.textures[texture]
+        if texture.format.Name() == "D24":
+            return self.save_d24(texture, path)
         save = rd.TextureSave()
-        save.resourceId, save.destType, save.mip = self.textures[texture].resourceId, rd.FileType.DDS, 0
+        save.resourceId, save.destType, save.mip = texture.resourceId, rd.FileType.DDS, 0
         save.slice.sliceIndex, save.sample.sampleIndex = 0, 0
         self.replay.SaveTexture(save, path)
+        # Its result has another type in each version.
+        if not os.path.exists(path) or not os.path.getsize(path):
+            raise RuntimeError(f"RenderDoc cannot save {texture.format.Name()} as DDS")
+
+    def save_d24(self, texture, path):
+        """DDS has 24-bit depth only beside a stencil, so RenderDoc refuses it. The spare byte stands in for one."""
+        D24_UNORM_S8_UINT, TEXTURE_2D = 45, 3
+        data, pitch = self.replay.GetTextureData(texture.resourceId, rd.Subresource()), 4 * texture.width
+        rows = [data[row * pitch:(row + 1) * pitch] for row in range(texture.height)]
+        if self.replay.GetAPIProperties().pipelineType == rd.GraphicsAPI.OpenGL:
+            # Its depth is in the high bytes, and RenderDoc saves its other targets from the top down.
+            rows = [row[1:] + b"\0" for row in reversed(rows)]
+        header = struct.pack("<4s4I56x2I4s20xI16x2I4xI4x", b"DDS ", 124, 0x1007, texture.height, texture.width, 32, 4, b"DX10", 0x1000, D24_UNORM_S8_UINT, TEXTURE_2D, 1)
+        with open(path, "wb") as file:
+            file.writelines([header, *rows])
 
     def supply(self, event, texels):
         """The SPIR-V debugger can fetch zeros from an integer target, so the shader is handed the true texels."""

@@ -11,7 +11,7 @@ use glam::DVec3;
 use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::{Value, json};
 
-use crate::diagnose::picture::Picture;
+use crate::{diagnose::picture::Picture, io::files, limits};
 
 /// Debian's module is for the system's Python, which need not be the first on the path.
 const INTERPRETERS: [&[&str]; 5] = [
@@ -24,6 +24,8 @@ const INTERPRETERS: [&[&str]; 5] = [
 
 #[derive(Deserialize)]
 pub struct Frame {
+    /// RenderDoc cannot debug the shaders of every API.
+    pub has_debugger: bool,
     pub textures: Vec<Texture>,
     /// And dispatches, in order.
     pub draws: Vec<Draw>,
@@ -88,9 +90,9 @@ impl Replay {
     pub fn texture(&mut self, id: u64, event: u32) -> Result<Picture> {
         let path = self.folder.path().join(format!("{id}-{event}.dds"));
         self.ask::<()>("save", json!([id, event, path.to_string_lossy()]))?;
-        let picture = Picture::read(&path);
+        let bytes = files::read(&path, limits::FILE_BYTES);
         std::fs::remove_file(path).ok();
-        picture
+        Picture::parse(&bytes?)
     }
 
     /// Makes sure that an event's shader sees these pixels of an integer target as they are.
