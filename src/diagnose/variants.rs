@@ -20,6 +20,8 @@ pub struct Variants {
 pub enum Mistake {
     Gamma,
     NoSignExtension,
+    /// Of a float target that holds 0..1. Only the shaders tell it from a right signed codec.
+    MissingRemap,
     DecodedAs(&'static Encoding),
 }
 
@@ -50,6 +52,7 @@ impl Mistake {
         match self {
             Self::Gamma => "gamma",
             Self::NoSignExtension => "no-sign-extension",
+            Self::MissingRemap => "missing-remap",
             Self::DecodedAs(_) => "wrong-decoder",
         }
     }
@@ -58,6 +61,7 @@ impl Mistake {
         match self {
             Self::Gamma => "The codes went through sRGB's curve when they were written. Write them as linear data, to a UNORM target.".into(),
             Self::NoSignExtension => "Signed codes are read as unsigned numbers, so negative values come out above 1. Extend the field's sign, as bitfieldExtract on an int does.".into(),
+            Self::MissingRemap => "The encoder stores values from 0 to 1, and the decoder takes them as signed. Apply 2u - 1 after sampling, or remap in neither.".into(),
             Self::DecodedAs(decoder) => format!("The encoder and the decoder disagree: the codes are decoded as {decoder}. Use the encoder's own inverse."),
         }
     }
@@ -116,7 +120,7 @@ impl Variants {
             codec = codec.saturating();
         }
         match self.mistake {
-            None => codec,
+            None | Some(Mistake::MissingRemap) => codec,
             Some(Mistake::Gamma) => codec.with_gamma(),
             Some(Mistake::NoSignExtension) => codec.without_sign_extension(),
             Some(Mistake::DecodedAs(decoder)) => codec.decoded_as(decoder),

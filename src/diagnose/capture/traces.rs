@@ -163,9 +163,17 @@ pub fn decoders(
             .iter()
             .any(|values| values.iter().zip(&expected).all(|(a, b)| a.distance(*b) < tolerance))
     };
+    let beside_encoder = |mut decoder: Decoder| {
+        if decoder.variants.remaps == encoder.variants.remaps {
+            return Some(decoder);
+        }
+        let is_own = decoder.mode == encoder.mode.without_fault();
+        decoder.variants.mistake = Some(Mistake::MissingRemap);
+        (is_own && encoder.variants.remaps).then_some(decoder)
+    };
     let all = |swizzle| {
         pixels::decoders(storage.format, storage.format.channels(), swizzle)
-            .filter(|it| it.variants.remaps == encoder.variants.remaps)
+            .filter_map(beside_encoder)
     };
     let mut found: Vec<_> = [encoder.swizzle, DMat3::IDENTITY]
         .into_iter()
