@@ -226,6 +226,12 @@ impl Interpretation {
         }
     }
 
+    /// The codes that a lossy encoder writes for `n`.
+    pub fn clamped_codes(&self, n: DVec3) -> Option<DVec4> {
+        let Some(Flaw::OfEncoder(codec)) = &self.flaw else { return None };
+        Some(codec.store(n))
+    }
+
     fn undoer(&self) -> &Reference {
         match &self.flaw {
             Some(Flaw::Reversible(codec) | Flaw::OfEncoder(codec)) => codec,

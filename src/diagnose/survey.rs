@@ -116,8 +116,25 @@ fn search(picture: &Picture, geometry: &Geometry, places: &[Place]) -> Vec<Fit> 
         .chain(faults.iter().map(|of| (of, vec![shared])))
         .collect();
     best_first(without_idle_faults(parallel::flat_map(&finalists, |(of, starts)| {
-        fitter(of, 600)?.fit(starts.iter().copied(), 16)
+        let fit = fitter(of, 600)?.fit(starts.iter().copied(), 16)?;
+        has_its_zeros(&fit, picture, geometry).then_some(fit)
     })))
+}
+
+/// A clamp leaves exact zeros. By angles alone, any channel of small values would pass for a clamped one.
+fn has_its_zeros(fit: &Fit, picture: &Picture, geometry: &Geometry) -> bool {
+    let compare = |point| {
+        let predicted = fit.of.clamped_codes(fit.truth(point))?;
+        let held = fit.of.place.codes(picture, point.pixel);
+        (fit.of.place.is_written(held) && fit.match_at(picture, point).is_faulty)
+            .then_some((predicted, held))
+    };
+    let pairs: Vec<_> = geometry.samples.iter().filter_map(compare).collect();
+    (0..fit.of.mode.channels()).all(|channel| {
+        let clamped = || pairs.iter().filter(|(predicted, _)| predicted[channel] == 0.0);
+        let zeros = clamped().filter(|(_, held)| held[channel] == 0.0).count();
+        10 * clamped().count() < pairs.len() || 10 * zeros >= clamped().count()
+    })
 }
 
 /// Stable, and in coarse steps, so that of equals the usual layout and the first encoding lead.

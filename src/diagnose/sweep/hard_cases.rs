@@ -58,3 +58,9 @@ fn nans_are_found_in_halves_that_are_packed_into_an_integer() {
     let found = Buffers { buffer, ..case.buffers(&scene, &contents) }.diagnose().unwrap().0;
     assert_eq!((found.verdict, found.findings[0].kind), (Verdict::Unexplained, "not-finite"));
 }
+
+#[test]
+fn a_channel_of_small_values_is_not_taken_for_a_clamped_one() {
+    let case = case(5141, engine("oct", "rg", 16, false), "clamped-write", Aid::Depth);
+    assert_eq!(case.outcome(), Outcome::Named);
+}
