@@ -138,7 +138,10 @@ static ENCODINGS: &[Encoding] = &[
         summary: "As xyz, but scaled to the length whose code points nearest to the normal.",
         source: "Kaplanyan 2010, \"CryENGINE 3: Reaching the Speed of Light\"",
         steps: &[Remap, Normalize],
-        rejection: |format| (format.kind == Kind::Float).then_some("it searches an integer grid"),
+        rejection: |format| match format.kind {
+            Kind::Float => Some("it searches an integer grid"),
+            _ => (format.bits[0] > 12).then_some("so fine a grid has too many lengths to search"),
+        },
         encode: |n, steps| f64s::best_fit::encode(n, steps.channel()),
         library: |n, channel| stored(best_fit::encode(n, channel), channel, best_fit::decode),
         ..XYZ

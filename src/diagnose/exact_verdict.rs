@@ -67,8 +67,11 @@ pub fn judge(
     };
     let whole = gather(buffer, truth, &orders);
     // No search for a convention makes one candidate explain a frame that is partly right and partly not.
-    let mixed = fit.map(|(fit, _)| fit).filter(|fit| fit.is_close() && fit.is_mixed());
-    let convention = known.convention.or(mixed.map(|fit| Convention::fitted(fit.pose.rotation)));
+    let mixed = fit.filter(|&(fit, picture)| {
+        fit.is_close() && (fit.is_mixed() || has_holes(fit, picture, truth))
+    });
+    let convention =
+        known.convention.or(mixed.map(|(fit, _)| Convention::fitted(fit.pose.rotation)));
     let ranking = rank(&whole, &Known { convention, ..*known })?;
     let mut diagnosis = report::diagnosis(&ranking, "pixels");
     let mut best = ranking.order[0].clone();
@@ -160,6 +163,16 @@ pub fn judge(
         )
     });
     Some((diagnosis, ErrorMaps::new(buffer, &best.mode, angles)))
+}
+
+/// Whether a right codec fits, but more surfaces were left cleared than any match allows.
+fn has_holes(fit: &Fit, picture: &Picture, truth: &Truth) -> bool {
+    let is_hole = |&&pixel: &&usize| {
+        let is_off = |n| fit.seen(picture, pixel).dot(fit.pose.rotation * n) < 0.99;
+        !fit.of.place.is_written(fit.of.place.codes(picture, pixel))
+            && truth.normal(pixel).is_some_and(is_off)
+    };
+    !fit.of.is_faulty() && 90 * truth.pixels.iter().filter(is_hole).count() > truth.pixels.len()
 }
 
 /// A match is not yet a verdict: it may rest on a convention that could be the very mistake, or on too little.

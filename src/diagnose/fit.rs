@@ -183,9 +183,11 @@ impl<'a> Fitter<'a> {
         if codes.iter().all(|it| *it == codes[0]) {
             return None;
         }
-        let seen = sights(codes.iter().map(|&it| (of.seen(it), of.is_unit_vector(it)[0])));
+        let shares = of.unit_shares(codes.iter().copied());
+        let is_unit = |codes, way: usize| shares[way] > 0.1 && of.is_unit_vector(codes)[way];
+        let seen = sights(codes.iter().map(|&it| (of.seen(it), is_unit(it, 0))));
         let undone = if of.is_faulty() {
-            sights(codes.iter().map(|&it| (of.undone(it), of.is_unit_vector(it)[1])))
+            sights(codes.iter().map(|&it| (of.undone(it), is_unit(it, 1))))
         } else {
             seen.clone()
         };

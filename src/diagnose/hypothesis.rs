@@ -59,8 +59,12 @@ impl<'a> Hypothesis<'a> {
         let mut all = Vec::new();
         let known_format =
             evidence.buffer.format.filter(|_| evidence.buffer.is_extracted).or(known_format);
-        let modes: Vec<_> = known_format
-            .map_or_else(|| Mode::all().collect(), |format| Mode::all_in(format).collect());
+        let modes: Vec<_> = match (known_format, evidence.reading) {
+            (Some(format), _) | (None, Reading::Stored { format, .. }) => {
+                Mode::all_in(format).collect()
+            }
+            (None, Reading::Decoded { .. }) => Mode::all().collect(),
+        };
         for clean in modes.into_iter().filter(|mode| suits(mode, evidence, known_format)) {
             let Ok(right) = Reference::of(&clean) else { continue };
             let shows = |fault: &&Fault| {
@@ -411,7 +415,7 @@ fn suits(mode: &Mode, evidence: &Evidence, known_format: Option<&'static Format>
     };
     let alike = Codec::formats(mode.codec())
         .filter(|other| (other.kind, other.bits[0]) == (format.kind, format.bits[0]));
-    Some(format)
-        == known_format
-            .or_else(|| alike.min_by_key(|other| (other.channels() > 2) != (channels > 2)))
+    known_format
+        .or_else(|| alike.min_by_key(|other| (other.channels() > 2) != (channels > 2)))
+        .is_none_or(|chosen| chosen == format)
 }

@@ -2,6 +2,7 @@
 
 use std::f64::consts::FRAC_PI_4;
 
+use foldhash::HashSet;
 use glam::{DVec3, DVec4, dvec3};
 
 use super::{
@@ -74,7 +75,8 @@ impl Interpretation {
         let is_clamped = |codes: DVec4| {
             codes != DVec4::ZERO && codes.to_array()[..self.mode.channels()].contains(&0.0)
         };
-        if self.place.share(picture, geometry, is_clamped) > 0.01 {
+        let firsts = self.place.first_codes(picture, geometry);
+        if 100 * firsts.clone().filter(|&codes| is_clamped(codes)).count() > firsts.len() {
             let modes = with_faults(&self.mode).filter(|it| !it.fault().is_of_decoder());
             // The length is all that a clamp leaves of some directions.
             let flaw = |codec: Reference| Flaw::OfEncoder(codec.without_normalising());
@@ -170,8 +172,20 @@ impl Interpretation {
         })
     }
 
+    /// How often `codes` are unit vectors, in the same two ways. Each value of a channel counts once, since
+    /// a material's constant may happen to complete the codes of a whole floor.
+    pub fn unit_shares(&self, codes: impl Iterator<Item = DVec4>) -> [f64; 2] {
+        let all: Vec<_> = codes.map(|codes| (codes, self.is_unit_vector(codes))).collect();
+        let share = |way: usize, channel: usize| {
+            let mut values = HashSet::default();
+            let firsts = all.iter().filter(|(codes, _)| values.insert(codes[channel].to_bits()));
+            firsts.filter(|(_, is_unit)| is_unit[way]).count() as f64 / values.len().max(1) as f64
+        };
+        [0, 1].map(|way| (0..3).map(|channel| share(way, channel)).fold(1.0, f64::min))
+    }
+
     pub fn holds_unit_vectors(&self, picture: &Picture, geometry: &Geometry) -> bool {
-        self.place.share(picture, geometry, |codes| self.is_unit_vector(codes)[0]) > 0.5
+        self.unit_shares(self.place.first_codes(picture, geometry))[0] > 0.5
     }
 
     /// The codes, if they are three floats along the normal.

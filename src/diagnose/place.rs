@@ -58,20 +58,23 @@ impl Place {
             .codes(picture, if self.rows_from_bottom { picture.upside_down(pixel) } else { pixel })
     }
 
+    /// Whether this is `other` and one part more.
+    pub fn extends(&self, other: &Self) -> bool {
+        self.rows_from_bottom == other.rows_from_bottom
+            && self.storage.layout.extends(&other.storage.layout)
+    }
+
     pub fn is_written(&self, codes: DVec4) -> bool {
         codes != DVec4::ZERO && codes != self.cleared
     }
 
-    /// Of the first samples, the share whose codes pass a test.
-    pub fn share(
+    /// Those of the first samples, which are spread over all directions.
+    pub fn first_codes(
         &self,
         picture: &Picture,
         geometry: &Geometry,
-        test: impl Fn(DVec4) -> bool,
-    ) -> f64 {
-        let samples = &geometry.samples[..geometry.samples.len().min(300)];
-        samples.iter().filter(|it| test(self.codes(picture, it.pixel))).count() as f64
-            / samples.len() as f64
+    ) -> impl ExactSizeIterator<Item = DVec4> + Clone {
+        geometry.samples.iter().take(300).map(|it| self.codes(picture, it.pixel))
     }
 
     fn all_vary(&self, picture: &Picture, geometry: &Geometry) -> bool {

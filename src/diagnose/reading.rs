@@ -31,7 +31,10 @@ impl Reading {
             })
         };
         let mut stored = Vec::new();
-        for format in <&Format>::all().filter(|format| format.kind != Kind::Uint) {
+        // None of our targets has three integer channels of 16 bits, and other engines' do.
+        let wide = [Kind::Unorm, Kind::Snorm].map(|kind| Format::with_bits(kind, &[16; 3]));
+        let wide = wide.into_iter().filter(|_| picture.channels > 2);
+        for format in <&Format>::all().filter(|format| format.kind != Kind::Uint).chain(wide) {
             let as_texels =
                 Self::Stored { format, scale: format.code_max().x * picture.texel_per_raw() };
             let is_whole = |pixel| picture.raw(pixel).fract() == DVec4::ZERO;

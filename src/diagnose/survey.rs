@@ -69,9 +69,9 @@ fn interpretations(
     let mut right = parallel::flat_map(places, Interpretation::all_right);
     // Two components of a unit vector are no encoding of their own, although they would hide a fault of the third.
     let vectors = parallel::flat_map(&right, |it| {
-        it.holds_unit_vectors(picture, geometry).then(|| it.place.storage.layout.clone())
+        it.holds_unit_vectors(picture, geometry).then(|| it.place.clone())
     });
-    right.retain(|it| vectors.iter().all(|vector| !vector.extends(&it.place.storage.layout)));
+    right.retain(|it| vectors.iter().all(|vector| !vector.extends(&it.place)));
     let faulty = parallel::flat_map(&right, |it| it.faulty_relatives(picture, geometry));
     [right, faulty].concat()
 }

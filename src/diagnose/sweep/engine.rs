@@ -21,7 +21,7 @@ pub const fn engine(
     Engine { encoding, layout, bits, is_signed }
 }
 
-pub const ENGINES: [Engine; 16] = [
+pub const ENGINES: [Engine; 17] = [
     engine("oct", "rg", 8, false),
     engine("oct", "rg", 16, false),
     engine("oct", "rg", 16, true),
@@ -34,6 +34,7 @@ pub const ENGINES: [Engine; 16] = [
     engine("xyz", "rgb", 8, false),
     engine("xyz", "rgb", 8, true),
     engine("xyz", "gba", 8, false),
+    engine("xyz", "rgb", 16, false),
     engine("xyz", "b:0-9,10-19,20-29", 10, false),
     engine("spheremap", "rg", 8, false),
     engine("spheremap", "ba", 16, false),

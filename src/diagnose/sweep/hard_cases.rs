@@ -64,3 +64,22 @@ fn a_channel_of_small_values_is_not_taken_for_a_clamped_one() {
     let case = case(5141, engine("oct", "rg", 16, false), "clamped-write", Aid::Depth);
     assert_eq!(case.outcome(), Outcome::Named);
 }
+
+#[test]
+fn xyz_in_sixteen_bit_integers_is_not_taken_for_decoded_normals() {
+    for engine in [engine("xyz", "rgb", 16, true), engine("xyz", "gba", 16, false)] {
+        assert_eq!(case(5, engine, "none", Aid::Reference).outcome(), Outcome::Cleared);
+    }
+}
+
+#[test]
+fn a_material_that_completes_the_floor_to_a_unit_vector_is_not_its_third_channel() {
+    let case = case(0, engine("oct", "ba", 8, false), "none", Aid::Reference);
+    let mut scene = Scene::new(&mut Rng::with_seed(case.seed), case.bumps);
+    // All but four rows face +y, and have a material near the code for 0.
+    let floor = scene::Hit { normal: DVec3::Y, distance: 5.0, object: 9 };
+    let is_floor = |pixel: &usize| !(80..84).contains(&(pixel / WIDTH));
+    (0..WIDTH * HEIGHT).filter(is_floor).for_each(|pixel| scene.hits[pixel] = Some(floor));
+    let found = case.buffers(&scene, &case.contents(&scene)).diagnose().unwrap().0;
+    assert_eq!((found.verdict, found.layout), (Verdict::Healthy, Some(case.engine.layout())));
+}
