@@ -80,9 +80,11 @@ pub fn diagnose(
             nearest.get_or_insert(judged);
             continue;
         }
-        if let Some(Fit { of, .. }) = fit.filter(|it| it.of.may_have_lost_z(picture)) {
-            let headline =
-                format!("Two channels hold x and y, with {}. A third may hold z.", of.fault_name());
+        let mode = &judged.0.candidates[0].mode;
+        if storage.is_some_and(|it| it.may_have_lost_z(mode, picture))
+            || fit.is_some_and(|it| it.of.may_have_lost_z(picture))
+        {
+            let headline = "Two channels hold x and y, with clamped-write. A third may hold z.";
             judged.0.conclude(Verdict::Insufficient, headline);
         }
         let is_unexplained = judged.0.verdict == Verdict::Unexplained;

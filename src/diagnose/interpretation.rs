@@ -66,8 +66,8 @@ impl Interpretation {
             return Vec::new();
         }
         let mut all = Vec::new();
-        if Mistake::possible(&self.mode).contains(&Mistake::Gamma) {
-            let variants = Variants { mistake: Some(Mistake::Gamma), ..self.variants };
+        let variants = Variants { mistake: Some(Mistake::Gamma), ..self.variants };
+        if Variants::mistaken(&self.mode).any(|it| it == variants) {
             let flaw = Some(Flaw::Reversible(self.right.reading_as_srgb()));
             all.push(Self { variants, flaw, ..self.clone() });
         }
@@ -140,12 +140,8 @@ impl Interpretation {
         }
     }
 
-    /// A clamp can leave nothing of the part that would make `xy` into `xyz`.
     pub fn may_have_lost_z(&self, picture: &Picture) -> bool {
-        let has_room = |it: &Storage| it.layout.extends(&self.place.storage.layout);
-        self.is_lossy()
-            && self.right.encoding().name == "xy"
-            && Storage::all(picture, None).iter().any(has_room)
+        self.place.storage.may_have_lost_z(&self.mode, picture)
     }
 
     pub fn fault_name(&self) -> &'static str {

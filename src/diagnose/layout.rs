@@ -7,7 +7,7 @@ use glam::DVec4;
 
 use super::picture::Picture;
 use crate::{
-    catalogue::{Format, Kind},
+    catalogue::{Format, Kind, Mode},
     io::npy::Element,
     registry::Choice,
 };
@@ -169,6 +169,12 @@ impl Storage {
             };
         }
         codes
+    }
+
+    /// A clamp can leave nothing of the part that would make `xy` into `xyz`.
+    pub fn may_have_lost_z(&self, mode: &Mode, picture: &Picture) -> bool {
+        (mode.encoding().map(|it| it.name), mode.fault().name) == (Some("xy"), "clamped-write")
+            && Self::all(picture, None).iter().any(|it| it.layout.extends(&self.layout))
     }
 
     /// Whether this only says what the file says: its first channels, in one of our formats.

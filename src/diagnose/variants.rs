@@ -27,14 +27,14 @@ pub enum Mistake {
 
 impl Mistake {
     /// Those that a mode with no other fault allows.
-    pub fn possible(mode: &Mode) -> Vec<Self> {
+    fn possible(mode: &Mode) -> Vec<Self> {
         let Some(own) =
             mode.encoding().filter(|it| !it.searches() && mode.fault() == Fault::none())
         else {
             return Vec::new();
         };
         let of_target = match mode.format().kind {
-            Kind::Unorm if own.stores_coordinates() => Some(Self::Gamma),
+            Kind::Unorm | Kind::Float if own.stores_coordinates() => Some(Self::Gamma),
             Kind::Snorm => Some(Self::NoSignExtension),
             _ => None,
         };
@@ -78,7 +78,7 @@ impl Variants {
         let may_truncate = is_float
             || (format.bits[0] == 10 || format.bits[0] == 8 && mode.fault() == Fault::none())
                 && is(|it| it.is_rounded_by_target() && it.normalizes());
-        let may_remap = is_float && is(|it| it.is_rounded_by_target() && it.normalizes());
+        let may_remap = is_float && is(Encoding::is_rounded_by_target);
         let may_saturate = is(Encoding::folds) && leaves_the_square(mode);
         either(may_truncate).flat_map(move |truncates| {
             either(may_remap).flat_map(move |remaps| {
@@ -95,12 +95,15 @@ impl Variants {
     pub fn mistaken(mode: &Mode) -> impl Iterator<Item = Self> + use<> {
         let (variants, folds): (Vec<_>, _) =
             (Self::possible(mode).collect(), mode.encoding().is_some_and(Encoding::folds));
+        let is_float = mode.format().kind == Kind::Float;
         Mistake::possible(mode).into_iter().flat_map(move |mistake| {
             let saturating = variants[..usize::from(folds && mistake == Mistake::NoSignExtension)]
                 .iter()
                 .map(|it| Self { saturates: true, ..*it });
-            let all: Vec<_> =
-                variants.iter().copied().chain(saturating).filter(|it| !it.truncates).collect();
+            // The curve is for values from 0 to 1.
+            let allows =
+                |it: &Self| !it.truncates && (mistake != Mistake::Gamma || !is_float || it.remaps);
+            let all: Vec<_> = variants.iter().copied().chain(saturating).filter(allows).collect();
             all.into_iter().map(move |it| Self { mistake: Some(mistake), ..it })
         })
     }

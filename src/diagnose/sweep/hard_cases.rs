@@ -83,3 +83,30 @@ fn a_material_that_completes_the_floor_to_a_unit_vector_is_not_its_third_channel
     let found = case.buffers(&scene, &case.contents(&scene)).diagnose().unwrap().0;
     assert_eq!((found.verdict, found.layout), (Verdict::Healthy, Some(case.engine.layout())));
 }
+
+/// The verdict when the buffer is saved as the floats that a sampler returns.
+fn of_sampled_copy(case: Case) -> Diagnosis {
+    let scene = Scene::new(&mut Rng::with_seed(case.seed), case.bumps);
+    let buffers = case.buffers(&scene, &case.contents(&scene));
+    let texel = |pixel| buffers.buffer.texel(pixel).as_vec4().to_array();
+    let texels = (0..WIDTH * HEIGHT).flat_map(texel).collect();
+    let buffer =
+        Picture::new([WIDTH, HEIGHT, 4], Element::Float(32), Container::Npy, texels).unwrap();
+    Buffers { buffer, ..buffers }.diagnose().unwrap().0
+}
+
+#[test]
+fn floats_from_zero_to_one_give_their_encoding_and_fault_beside_depth() {
+    let spheremap = case(7, engine("spheremap", "rg", 16, false), "none", Aid::Depth);
+    let spheremap = Case { is_in_view_space: true, ..spheremap };
+    for (case, verdict) in
+        [(spheremap, Verdict::Healthy), (case(7, OCT, "gamma", Aid::Depth), Verdict::Fault)]
+    {
+        let found = of_sampled_copy(case);
+        let best = &found.candidates[0];
+        assert_eq!(
+            (found.verdict, best.mode.codec().to_string().as_str(), best.fault_name()),
+            (verdict, case.engine.encoding, case.fault)
+        );
+    }
+}
