@@ -73,12 +73,15 @@ impl Replay {
                 .stderr(Stdio::null())
                 .spawn()
                 .ok()?;
+            if words.contains(&"--python") {
+                log::info!("starting qrenderdoc; answer any dialog that it opens");
+            }
             let (questions, answers) = (child.stdin.take()?, BufReader::new(child.stdout.take()?));
             let mut replay = Self { child, questions, answers, folder: folder.clone() };
             replay.answer::<()>().ok().map(|()| replay)
         };
         let mut replay = INTERPRETERS.into_iter().find_map(start).context(
-            "reading a capture needs RenderDoc's Python module (Debian: python3-renderdoc), or qrenderdoc on the PATH. Without them, save the normal target and its depth as DDS, and pass --depth",
+            "reading a capture needs RenderDoc's Python module (Debian: python3-renderdoc), or qrenderdoc on the PATH and a display for it. Without them, save the normal target and its depth as DDS, and pass --depth",
         )?;
         let frame = replay
             .ask("open", json!([std::path::absolute(capture)?.to_string_lossy()]))
