@@ -19,6 +19,7 @@ const CELLS: usize = 320;
 const CELL_PIXELS: f32 = 2.0;
 
 pub struct ErrorMaps {
+    title: &'static str,
     predictor: String,
     /// The cells' side, in cells of the finest grid, and how many there are across and down.
     side: usize,
@@ -49,11 +50,17 @@ impl ErrorMaps {
             *known = [known[0].max(seen), known[1].max(predicted)];
         }
         Self {
+            title: "The angle from the true normal",
             predictor: mode.to_string(),
             side,
             size: [width, height].map(|length| cell(length).max(1) * side),
             worst,
         }
+    }
+
+    /// Depth's own normals are a little off, so a right buffer's angles are not 0.
+    pub fn of_depth(self) -> Self {
+        Self { title: "The angle from the normal that the depth buffer gives", ..self }
     }
 
     pub fn draw(&self, gpu: &Rc<Gpu>) -> Result<RgbaImage> {
@@ -85,13 +92,6 @@ impl ErrorMaps {
             .zip(headings)
             .collect();
         let size = Size { width: 48 + 4 * CELLS as u32, height: 156 + 2 * rows as u32 };
-        plots::heat_map(
-            gpu,
-            size,
-            "The angle from the true normal",
-            &headings,
-            &cells,
-            ErrorScale::Logarithmic,
-        )
+        plots::heat_map(gpu, size, self.title, &headings, &cells, ErrorScale::Logarithmic)
     }
 }

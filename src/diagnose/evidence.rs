@@ -185,6 +185,13 @@ impl<'a> Evidence<'a> {
             || 4 * self.first(64).iter().filter(is_near).count() >= 3 * self.first(64).len()
     }
 
+    /// Whether most decoded normals have a length near 1. Codes may stand for any.
+    pub fn may_be_normalised(&self) -> bool {
+        let is_unit = |sample: &&Sample| is_near_unit(sample.seen.truncate());
+        self.is_stored()
+            || 2 * self.first(64).iter().filter(is_unit).count() >= self.first(64).len()
+    }
+
     /// With only a few different normals, or nearly equal ones, some rotation would fit anything.
     pub fn can_fix_a_rotation(&self) -> bool {
         self.samples.len() >= 7

@@ -92,7 +92,8 @@ pub fn judge(
         let predicted = if it.is_faulty { best.of.seen_if_faulty(n) } else { n };
         (point.pixel, [best.seen(picture, point.pixel), predicted].map(|it| angle_deg(n, it)))
     });
-    (diagnosis, Some(ErrorMaps::new(picture, &best.of.mode, angles)))
+    let maps = ErrorMaps::new(picture, &best.of.mode, angles);
+    (diagnosis, Some(if geometry.is_of_depth() { maps.of_depth() } else { maps }))
 }
 
 fn evidence(

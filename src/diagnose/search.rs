@@ -186,9 +186,14 @@ fn with_agreed_rotation<'a>(catalogue: &[Hypothesis<'a>]) -> Vec<Hypothesis<'a>>
 
 fn with_rotation_by_trial<'a>(catalogue: &[Hypothesis<'a>]) -> Vec<Hypothesis<'a>> {
     let evidence = catalogue[0].evidence;
-    if !evidence.can_fix_a_rotation() {
+    let is_mostly_right = || {
+        rotation::by_consensus(&catalogue[0])
+            .is_some_and(|rotation| evidence.may_be_faithful(&Convention::fitted(rotation)))
+    };
+    if !evidence.can_fix_a_rotation() || !evidence.is_stored() && is_mostly_right() {
         return Vec::new();
     }
+    let may_normalise = evidence.may_be_normalised();
     // Formats of one kind go wrong alike, so the first of each finds the rotation for the others.
     let family = |it: &Hypothesis| {
         let is_unsigned = it.mode.format().kind == Kind::Unorm;
@@ -211,6 +216,7 @@ fn with_rotation_by_trial<'a>(catalogue: &[Hypothesis<'a>]) -> Vec<Hypothesis<'a
         it.filter.is_none()
             && !it.is_faithful
             && !is_scrambled(it)
+            && (may_normalise || it.skips_normalising())
             && !it.variants.mistake.is_some_and(Mistake::is_of_decoder)
     }) {
         if firsts.iter().all(|first| family(first) != family(hypothesis)) {
