@@ -56,12 +56,13 @@ pub fn diagnose(
         ) else {
             return anyhow::Ok(None);
         };
-        if let Some(storage) = storage.as_ref().filter(|_| diagnosis.layout.is_some()) {
+        if let Some((storage, used)) = storage.as_ref().zip(diagnosis.layout.as_ref()) {
             if extracted.is_some() {
-                diagnosis.locate(storage);
+                let layout = storage.layout.first(used.len());
                 diagnosis
                     .paragraphs
-                    .insert(1, format!("The normal lies in the channels {}.", storage.layout));
+                    .insert(1, format!("The normal lies in the channels {layout}."));
+                diagnosis.locate(&Storage { layout, format: storage.format });
             }
             add_coarseness(&mut diagnosis, picture, storage, &truth.pixels);
         }

@@ -37,6 +37,15 @@ impl Layout {
         }
     }
 
+    pub fn first(&self, count: usize) -> Self {
+        let mut first = self.clone();
+        match &mut first {
+            Self::Channels(channels) => channels.truncate(count),
+            Self::Fields(_, fields) => fields.truncate(count),
+        }
+        first
+    }
+
     /// Whether this is `other` and one part more.
     pub fn extends(&self, other: &Self) -> bool {
         self.len() > other.len()
@@ -174,7 +183,7 @@ impl Storage {
     /// A clamp can leave nothing of the part that would make `xy` into `xyz`.
     pub fn may_have_lost_z(&self, mode: &Mode, picture: &Picture) -> bool {
         (mode.encoding().map(|it| it.name), mode.fault().name) == (Some("xy"), "clamped-write")
-            && Self::all(picture, None).iter().any(|it| it.layout.extends(&self.layout))
+            && Self::all(picture, None).iter().any(|it| it.layout.extends(&self.layout.first(2)))
     }
 
     /// Whether this only says what the file says: its first channels, in one of our formats.

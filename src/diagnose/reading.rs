@@ -31,9 +31,10 @@ impl Reading {
             })
         };
         let mut stored = Vec::new();
-        // None of our targets has three integer channels of 16 bits, and other engines' do.
+        // None of our targets has three integer channels of 16 bits, and other engines' do. Halves cannot show that grid.
         let wide = [Kind::Unorm, Kind::Snorm].map(|kind| Format::with_bits(kind, &[16; 3]));
-        let wide = wide.into_iter().filter(|_| picture.channels > 2);
+        let may_be_wide = picture.channels > 2 && picture.element != Element::Float(16);
+        let wide = wide.into_iter().filter(|_| may_be_wide);
         for format in <&Format>::all().filter(|format| format.kind != Kind::Uint).chain(wide) {
             let as_texels =
                 Self::Stored { format, scale: format.code_max().x * picture.texel_per_raw() };

@@ -110,3 +110,16 @@ fn floats_from_zero_to_one_give_their_encoding_and_fault_beside_depth() {
         );
     }
 }
+
+#[test]
+fn decoded_normals_in_halves_are_not_taken_for_sixteen_bit_codes() {
+    let case = Case { is_decoded: true, ..case(8, OCT, "none", Aid::ByteReference) };
+    let scene = Scene::new(&mut Rng::with_seed(case.seed), case.bumps);
+    let contents = case.contents(&scene);
+    let halves = contents.iter().flat_map(|n| n.to_array().map(half::f16::from_f64));
+    let values = halves.map(f32::from).collect();
+    let buffer =
+        Picture::new([WIDTH, HEIGHT, 3], Element::Float(16), Container::Npy, values).unwrap();
+    let found = Buffers { buffer, ..case.buffers(&scene, &contents) }.diagnose().unwrap().0;
+    assert_eq!(found.candidates[0].mode, crate::catalogue::Mode::from_names("oct:rg8").unwrap());
+}
