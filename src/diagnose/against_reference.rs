@@ -81,8 +81,8 @@ pub fn diagnose(
             nearest.get_or_insert(judged);
             continue;
         }
-        let mode = &judged.0.candidates[0].mode;
-        if storage.is_some_and(|it| it.may_have_lost_z(mode, picture))
+        let best = &judged.0.candidates[0];
+        if storage.is_some_and(|it| it.may_have_lost_z(&best.mode, best.fault_name(), picture))
             || fit.is_some_and(|it| it.of.may_have_lost_z(picture))
         {
             let headline = "Two channels hold x and y, with clamped-write. A third may hold z.";

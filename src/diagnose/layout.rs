@@ -181,8 +181,8 @@ impl Storage {
     }
 
     /// A clamp can leave nothing of the part that would make `xy` into `xyz`.
-    pub fn may_have_lost_z(&self, mode: &Mode, picture: &Picture) -> bool {
-        (mode.encoding().map(|it| it.name), mode.fault().name) == (Some("xy"), "clamped-write")
+    pub fn may_have_lost_z(&self, mode: &Mode, fault: &str, picture: &Picture) -> bool {
+        (mode.encoding().map(|it| it.name), fault) == (Some("xy"), "clamped-write")
             && Self::all(picture, None).iter().any(|it| it.layout.extends(&self.layout.first(2)))
     }
 

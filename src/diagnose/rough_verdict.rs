@@ -18,7 +18,7 @@ use super::{
 };
 use crate::{
     catalogue::{Encoding, Fault, angle_deg},
-    registry::Choice,
+    registry::{Choice, names},
 };
 
 /// A fit has five unknowns, so with fewer directions than this nearly anything would fit.
@@ -85,6 +85,10 @@ pub fn judge(
         }
         diagnosis.paragraphs.push(evidence(best, directions, bias, picture, geometry));
         diagnosis.paragraphs.extend(report::ties(&diagnosis));
+        if diagnosis.verdict == Verdict::Healthy {
+            let names = names(diagnosis.untested.iter().copied());
+            diagnosis.paragraphs.push(format!("This data cannot show: {names}."));
+        }
     }
 
     let angles = geometry.points.iter().zip(&matches).map(|(point, it)| {

@@ -203,10 +203,18 @@ impl Case {
             Bumps::None => 0.1,
             Bumps::Grain(size) | Bumps::Waves(size) => 0.1 + 2.0 * size,
         };
-        let is_moved = |(hit, n): (&Option<scene::Hit>, &DVec3)| {
-            hit.filter(|it| it.object < FLOOR && it.normal.distance(*n) > least).map(|it| it.normal)
+        let object = |pixel: usize| Some(scene.hits.get(pixel)?.as_ref()?.object);
+        let is_on_outline = |pixel: usize| {
+            let around =
+                [pixel + 1, pixel + WIDTH, pixel.wrapping_sub(1), pixel.wrapping_sub(WIDTH)];
+            around.into_iter().any(|other| object(other) != object(pixel))
         };
-        let moved = || count_directions(scene.hits.iter().zip(contents).filter_map(is_moved));
+        let is_moved = |pixel: usize| {
+            let hit = scene.hits[pixel].filter(|_| !(has_depth && is_on_outline(pixel)))?;
+            (hit.object < FLOOR && hit.normal.distance(contents[pixel]) > least)
+                .then_some(hit.normal)
+        };
+        let moved = || count_directions((0..contents.len()).filter_map(is_moved));
         let lost = scene
             .hits
             .iter()
