@@ -207,11 +207,16 @@ fn left_over(
         let [codes, left, above] = [0, 1, picture.width]
             .map(|back| place.codes(picture, geometry.points[index].pixel.saturating_sub(back)));
         let is_on_seam = folds && truth.z < 0.0 && truth.truncate().abs().min_element() < 0.06;
+        // A cleared pixel decodes to some direction too, and is right only if its surface faces just so.
+        let (seen, reach) = match place.is_written(codes) {
+            true => (it.seen, outlier(best)),
+            false => (DVec3::ZERO, 0.08 + best.pose.bumps),
+        };
         Compared {
             index,
             truth,
-            seen: if place.is_written(codes) { it.seen } else { DVec3::ZERO },
-            is_wrong: truth.distance(it.seen) > outlier(best),
+            seen,
+            is_wrong: truth.distance(it.seen) > reach,
             is_edge: is_on_seam && [left, above] != [codes; 2],
         }
     };

@@ -40,6 +40,8 @@ fn directions_that_an_encoder_loses_are_not_taken_for_sky() {
     for aid in [Aid::Depth, Aid::Reference] {
         assert_eq!(case(2, OCT, "lost-directions", aid).outcome(), Outcome::Declined);
     }
+    let near_cleared = case(8273, engine("xyz", "rgb", 8, false), "lost-directions", Aid::Depth);
+    assert_eq!(Case { bumps: Bumps::Grain(0.12), ..near_cleared }.outcome(), Outcome::Declined);
 }
 
 #[test]
