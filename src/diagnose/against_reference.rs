@@ -82,7 +82,9 @@ pub fn diagnose(
             continue;
         }
         let best = &judged.0.candidates[0];
-        if storage.is_some_and(|it| it.may_have_lost_z(&best.mode, best.fault_name(), picture))
+        let is_of_two = judged.0.layout.as_ref().is_some_and(|it| it.len() == 2);
+        if is_of_two
+            && storage.is_some_and(|it| it.may_have_lost_z(&best.mode, best.fault_name(), picture))
             || fit.is_some_and(|it| it.of.may_have_lost_z(picture))
         {
             let headline = "Two channels hold x and y, with clamped-write. A third may hold z.";

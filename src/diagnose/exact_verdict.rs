@@ -17,7 +17,7 @@ use super::{
     search::{self, Known, Ranking},
     verdict::{Diagnosis, Finding, Verdict},
 };
-use crate::catalogue::{Domain, ErrorSummary, angle_deg};
+use crate::catalogue::{ErrorSummary, angle_deg};
 
 /// A few pixels on silhouettes may differ between the two saves.
 const STRAY: f64 = 5e-5;
@@ -68,7 +68,7 @@ pub fn judge(
     let whole = gather(buffer, truth, &orders);
     // No search for a convention makes one candidate explain a frame that is partly right and partly not.
     let mixed = fit.filter(|&(fit, picture)| {
-        fit.is_close() && (fit.is_mixed() || has_misfits(fit, picture, truth))
+        fit.is_close() && (fit.is_mixed() || has_holes(fit, picture, truth))
     });
     let convention =
         known.convention.or(mixed.map(|(fit, _)| Convention::fitted(fit.pose.rotation)));
@@ -165,17 +165,14 @@ pub fn judge(
     Some((diagnosis, ErrorMaps::new(buffer, &best.mode, angles)))
 }
 
-/// Whether a right codec fits, but more surfaces are cleared or negated than any match allows.
-fn has_misfits(fit: &Fit, picture: &Picture, truth: &Truth) -> bool {
-    let holds_sphere = fit.of.mode.encoding().is_some_and(|it| it.domain == Domain::Sphere);
-    let is_misfit = |&&pixel: &&usize| {
-        let is_written = fit.of.place.is_written(fit.of.place.codes(picture, pixel));
-        truth.normal(pixel).is_some_and(|n| {
-            let cosine = fit.seen(picture, pixel).dot(fit.pose.rotation * n);
-            if is_written { holds_sphere && cosine < -0.99 } else { cosine < 0.9 }
-        })
+/// Whether a right codec fits, but more surfaces were left cleared than any match allows.
+fn has_holes(fit: &Fit, picture: &Picture, truth: &Truth) -> bool {
+    let is_hole = |&&pixel: &&usize| {
+        let is_off = |n| fit.seen(picture, pixel).dot(fit.pose.rotation * n) < 0.99;
+        !fit.of.place.is_written(fit.of.place.codes(picture, pixel))
+            && truth.normal(pixel).is_some_and(is_off)
     };
-    !fit.of.is_faulty() && 1000 * truth.pixels.iter().filter(is_misfit).count() > truth.pixels.len()
+    !fit.of.is_faulty() && 90 * truth.pixels.iter().filter(is_hole).count() > truth.pixels.len()
 }
 
 /// A match is not yet a verdict: it may rest on a convention that could be the very mistake, or on too little.
