@@ -77,14 +77,12 @@ pub fn diagnose(
     let mut nearest = None;
     for storage in likely_storages(picture, fit, layout, known) {
         let Some(mut judged) = judge_in(&storage)? else { continue };
-        if judged.0.layout.is_none() {
+        let Some(found) = &judged.0.layout else {
             nearest.get_or_insert(judged);
             continue;
-        }
+        };
         let best = &judged.0.candidates[0];
-        let is_of_two = judged.0.layout.as_ref().is_some_and(|it| it.len() == 2);
-        if is_of_two
-            && storage.is_some_and(|it| it.may_have_lost_z(&best.mode, best.fault_name(), picture))
+        if found.may_have_lost_z(&best.mode, best.fault_name(), picture)
             || fit.is_some_and(|it| it.of.may_have_lost_z(picture))
         {
             let headline = "Two channels hold x and y, with clamped-write. A third may hold z.";

@@ -141,7 +141,7 @@ impl Interpretation {
     }
 
     pub fn may_have_lost_z(&self, picture: &Picture) -> bool {
-        self.place.storage.may_have_lost_z(&self.mode, self.fault_name(), picture)
+        self.place.storage.layout.may_have_lost_z(&self.mode, self.fault_name(), picture)
     }
 
     pub fn fault_name(&self) -> &'static str {

@@ -58,6 +58,12 @@ impl Layout {
             }
     }
 
+    /// A clamp can leave nothing of the part that would make `xy` into `xyz`.
+    pub fn may_have_lost_z(&self, mode: &Mode, fault: &str, picture: &Picture) -> bool {
+        (mode.encoding().map(|it| it.name), fault) == (Some("xy"), "clamped-write")
+            && Storage::all(picture, None).iter().any(|it| it.layout.extends(self))
+    }
+
     /// The usual ones first. Another order only mirrors the normals, which a fit finds.
     fn all(picture: &Picture) -> Vec<Self> {
         let whole = ["rgb", "rg", "ba", "gb", "gba", "rb", "ra", "ga", "rga", "rba"]
@@ -178,12 +184,6 @@ impl Storage {
             };
         }
         codes
-    }
-
-    /// A clamp can leave nothing of the part that would make `xy` into `xyz`.
-    pub fn may_have_lost_z(&self, mode: &Mode, fault: &str, picture: &Picture) -> bool {
-        (mode.encoding().map(|it| it.name), fault) == (Some("xy"), "clamped-write")
-            && Self::all(picture, None).iter().any(|it| it.layout.extends(&self.layout.first(2)))
     }
 
     /// Whether this only says what the file says: its first channels, in one of our formats.
