@@ -23,6 +23,8 @@ pub struct Reference {
     /// Apart from the reader's, because an encoder's own search decodes rightly.
     writer: Steps,
     reader: Steps,
+    /// With a scale, that projection stands in for the encoding's own.
+    stereographic: Option<f64>,
 }
 
 /// Every value on one normal's way.
@@ -52,7 +54,7 @@ impl Reference {
                 affect(&mut writer);
             }
         }
-        let codec = Self { encoding, decoder: encoding, writer, reader };
+        let codec = Self { encoding, decoder: encoding, writer, reader, stereographic: None };
         let truncates = mode.rounding == Rounding::TowardZero && mode.format().kind == Kind::Float;
         Ok(if truncates { codec.truncating() } else { codec })
     }
@@ -79,6 +81,18 @@ impl Reference {
     /// With that curve undone in what is read.
     pub fn reading_as_srgb(mut self) -> Self {
         self.reader.sample = super::faults::srgb_to_linear;
+        self
+    }
+
+    /// With (u + 1) / 2 applied once more to what is written.
+    pub fn remapping_twice(mut self) -> Self {
+        self.writer.export = |u| 0.5 * u + 0.5;
+        self
+    }
+
+    /// With that undone in what is read.
+    pub fn reading_twice_remapped(mut self) -> Self {
+        self.reader.sample = |texel| 2.0 * texel - 1.0;
         self
     }
 
@@ -111,6 +125,11 @@ impl Reference {
             [u - depth * sgn(u), v - depth * sgn(v), z]
         };
         self
+    }
+
+    /// As in an engine that stores xy / (z + 1) / `scale` in the encoding's two values.
+    pub fn stereographic(self, scale: f64) -> Self {
+        Self { stereographic: Some(scale), ..self }
     }
 
     /// The codes that the target holds for a unit normal. Channels that it leaves free are zero.
@@ -165,6 +184,10 @@ impl Reference {
 
     /// The direction that signed values stand for, whether or not the format can hold them.
     pub fn decode(&self, e: DVec3) -> DVec3 {
+        if let Some(scale) = self.stereographic {
+            let p = scale * e.truncate();
+            return 2.0 * p.extend(1.0) / (1.0 + p.length_squared()) - DVec3::Z;
+        }
         let v = DVec3::from((self.decoder.decode)(e.into(), &self.reader));
         if self.decoder.normalizes() && self.reader.normalizes { v.normalize_or_zero() } else { v }
     }
@@ -180,7 +203,10 @@ impl Reference {
     }
 
     fn encode(&self, n: DVec3) -> DVec3 {
-        (self.encoding.encode)(n.into(), &self.writer).into()
+        match self.stereographic {
+            Some(scale) => n.with_z(0.0) / (n.z + 1.0).max(1e-9) / scale,
+            None => (self.encoding.encode)(n.into(), &self.writer).into(),
+        }
     }
 
     /// Signed values as the texel that is written.

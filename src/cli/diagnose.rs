@@ -159,7 +159,7 @@ impl Diagnose {
                 "verdict": diagnosis.verdict.name(),
                 "match": diagnosis.is_match(),
                 "layout": diagnosis.layout.as_ref().map(ToString::to_string),
-                "alternatives": diagnosis.alternatives.iter().map(|encoding| encoding.name).collect::<Value>(),
+                "alternatives": diagnosis.alternatives,
                 "findings": diagnosis.findings,
                 "untested": diagnosis.untested.iter().map(|fault| fault.name).collect::<Value>(),
                 "candidates": diagnosis.candidates.iter().map(as_json).collect::<Value>(),

@@ -118,6 +118,11 @@ impl Fit {
         self.pose.bumps < 0.03 && self.pose.followers() > 0.5
     }
 
+    /// Whether no fit could be closer.
+    pub fn is_tight(&self) -> bool {
+        self.pose.bumps <= BUMPS[0]
+    }
+
     pub fn truth(&self, point: &Point) -> DVec3 {
         self.pose.truth(point)
     }

@@ -7,7 +7,6 @@ use glam::{DVec3, DVec4, dvec3};
 
 use super::{
     depth::Geometry,
-    layout::Storage,
     picture::Picture,
     place::Place,
     variants::{Mistake, Variants},
@@ -66,10 +65,18 @@ impl Interpretation {
             return Vec::new();
         }
         let mut all = Vec::new();
-        let variants = Variants { mistake: Some(Mistake::Gamma), ..self.variants };
-        if Variants::mistaken(&self.mode).any(|it| it == variants) {
-            let flaw = Some(Flaw::Reversible(self.right.reading_as_srgb()));
-            all.push(Self { variants, flaw, ..self.clone() });
+        let mistaken = |mistake| Variants { mistake: Some(mistake), ..self.variants };
+        // Both of these bend values from 0 to 1.
+        if Variants::mistaken(&self.mode).any(|it| it == mistaken(Mistake::Gamma)) {
+            let undoers = [
+                (Mistake::Gamma, self.right.reading_as_srgb()),
+                (Mistake::RemappedTwice, self.right.reading_twice_remapped()),
+            ];
+            all.extend(undoers.map(|(mistake, undoer)| Self {
+                variants: mistaken(mistake),
+                flaw: Some(Flaw::Reversible(undoer)),
+                ..self.clone()
+            }));
         }
         // An encoder loses something by clamping, which leaves zeros in some channel.
         let is_clamped = |codes: DVec4| {
@@ -120,6 +127,22 @@ impl Interpretation {
         probes().any(is_moved).then_some(it)
     }
 
+    /// The same place and fault under a projection that the catalogue lacks. It keeps this one's name, so
+    /// it can only be a rival.
+    pub fn stereographic(&self, scale: f64) -> Option<Self> {
+        let flaw = self.flaw.map(|mut flaw| {
+            let (Flaw::Reversible(codec) | Flaw::OfEncoder(codec) | Flaw::OfDecoder(codec)) =
+                &mut flaw;
+            *codec = codec.stereographic(scale);
+            flaw
+        });
+        (self.right.encoding().values == 2).then(|| Self {
+            right: self.right.stereographic(scale),
+            flaw,
+            ..self.clone()
+        })
+    }
+
     pub fn is_faulty(&self) -> bool {
         self.flaw.is_some()
     }
@@ -161,7 +184,8 @@ impl Interpretation {
         if self.place.storage.layout.len() < 3 {
             return [false; 2];
         }
-        let is_on_octahedron = self.float_vector(codes).is_some_and(is_on_octahedron);
+        let is_on_octahedron =
+            self.is_of_floats() && self.vector(codes).is_some_and(is_on_octahedron);
         [&self.right, self.undoer()].map(|decoder| {
             is_on_octahedron
                 || decoder.signed_values(codes).distance(decoder.load(codes).normalize()) < 0.02
@@ -184,12 +208,14 @@ impl Interpretation {
         self.unit_shares(self.place.first_codes(picture, geometry))[0] > 0.5
     }
 
-    /// The codes, if they are three floats along the normal.
-    pub fn float_vector(&self, codes: DVec4) -> Option<DVec3> {
-        let Storage { layout, format } = &self.place.storage;
-        let is_of_floats = format.kind == Kind::Float && layout.len() == 3;
-        let vector =
-            (is_of_floats && self.place.is_written(codes)).then(|| self.right.signed_values(codes));
+    pub fn is_of_floats(&self) -> bool {
+        self.place.storage.format.kind == Kind::Float
+    }
+
+    /// The codes' values, if they are three components along the normal.
+    pub fn vector(&self, codes: DVec4) -> Option<DVec3> {
+        let has_three = self.place.storage.layout.len() == 3 && self.place.is_written(codes);
+        let vector = has_three.then(|| self.right.signed_values(codes));
         vector.filter(|it| it.normalize().distance(self.seen(codes)) < 1e-6)
     }
 

@@ -1,7 +1,7 @@
 //! What can be said of the pixels that a right codec does not explain.
 
 use foldhash::HashMap;
-use glam::DVec3;
+use glam::{DVec3, IVec3};
 
 use super::{
     depth::cell_of,
@@ -72,7 +72,7 @@ pub fn explain(all: &[Compared], causes: &[Cause], stray: f64) -> Leftovers {
     wrong.iter().for_each(|it| by_value.entry(key(it)).or_default().push(it.truth));
     by_value.retain(|value, truths| {
         10 * truths.len() >= wrong.len()
-            && (*value == glam::IVec3::ZERO || count_directions(truths.iter().copied()) >= 4)
+            && (*value == IVec3::ZERO || count_directions(truths.iter().copied()) >= 4)
     });
     let is_constant = |it: &Compared| by_value.contains_key(&key(it));
 
@@ -96,15 +96,11 @@ pub fn explain(all: &[Compared], causes: &[Cause], stray: f64) -> Leftovers {
             return found;
         }
     }
-    let count_by_cell = |pixels: &mut dyn Iterator<Item = &Compared>| {
-        let mut counts: HashMap<_, usize> = HashMap::default();
-        pixels.for_each(|it| *counts.entry(cell_of(it.truth)).or_default() += 1);
-        counts
-    };
-    let right_in = count_by_cell(&mut all.iter().filter(|it| !it.is_wrong));
+    // By what was stored, since a bump lets a surface that faces a lost direction store another.
+    let right_in = count_by_cell(all.iter().filter(|it| !it.is_wrong).map(|it| it.seen));
 
     // An encoder that fails for some directions leaves one value too, but then those are right nowhere.
-    let constant_in = count_by_cell(&mut wrong.iter().copied().filter(|it| is_constant(it)));
+    let constant_in = count_by_cell(wrong.iter().filter(|it| is_constant(it)).map(|it| it.truth));
     let is_lost = |(cell, count): &(_, &usize)| {
         *right_in.get(*cell).unwrap_or(&0) < (**count).div_ceil(3).min(6)
     };
@@ -127,7 +123,7 @@ pub fn explain(all: &[Compared], causes: &[Cause], stray: f64) -> Leftovers {
         return found;
     }
 
-    let wrong_in = count_by_cell(&mut wrong.iter().copied());
+    let wrong_in = count_by_cell(wrong.iter().map(|it| it.truth));
     let elsewhere_right: usize = wrong_in
         .iter()
         .filter(|(cell, count)| 2 * right_in.get(cell).unwrap_or(&0) >= **count)
@@ -151,6 +147,12 @@ pub fn explain(all: &[Compared], causes: &[Cause], stray: f64) -> Leftovers {
     };
     found.findings.push(Finding::new(kind, share(wrong.len()), message));
     Leftovers { verdict, cause: None, ..found }
+}
+
+fn count_by_cell(directions: impl Iterator<Item = DVec3>) -> HashMap<IVec3, usize> {
+    let mut counts = HashMap::default();
+    directions.for_each(|n| *counts.entry(cell_of(n.normalize_or_zero())).or_default() += 1);
+    counts
 }
 
 pub fn wrong_octants(all: &[Compared]) -> String {

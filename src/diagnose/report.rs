@@ -129,9 +129,8 @@ pub fn add_flipped_rows(diagnosis: &mut Diagnosis, other: &str) {
 }
 
 pub fn ties(diagnosis: &Diagnosis) -> Option<String> {
-    (!diagnosis.alternatives.is_empty()).then(|| {
-        format!("These encodings fit as well: {}.", names(diagnosis.alternatives.iter().copied()))
-    })
+    (!diagnosis.alternatives.is_empty())
+        .then(|| format!("These encodings fit as well: {}.", diagnosis.alternatives.join(", ")))
 }
 
 fn candidate(it: &Hypothesis) -> Candidate {

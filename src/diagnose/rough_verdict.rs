@@ -1,5 +1,7 @@
 //! The verdict on a survey. It shows gross faults and cannot judge rounding, so depth is enough for it.
 
+use std::cmp::Ordering;
+
 use glam::DVec3;
 
 use super::{
@@ -12,7 +14,7 @@ use super::{
     leftovers::{self, Cause, Compared, Leftovers},
     picture::Picture,
     report,
-    survey::Survey,
+    survey::{Survey, stereographic_rival},
     variants::Mistake,
     verdict::{Candidate, Diagnosis, Finding, Verdict},
 };
@@ -27,6 +29,8 @@ const FEWEST_DIRECTIONS: usize = 6;
 const OUTLIER: f64 = 0.6;
 /// The most that a right reading is off once bumps are averaged out: 1.5 degrees, and this share of the bumps.
 const BIAS: [f64; 2] = [0.026, 0.3];
+/// Few cameras see more from top to bottom, and a fit that asks for more is squeezing the normals.
+const WIDEST_FOV_DEG: f64 = 95.0;
 
 pub fn judge(
     picture: &Picture,
@@ -48,15 +52,23 @@ pub fn judge(
     let matches: Vec<_> = geometry.points.iter().map(|it| best.match_at(picture, it)).collect();
     let relatives = best.of.faulty_relatives(picture, geometry);
     let bias = bias(best, picture, geometry);
-    let is_trusted = bias < BIAS[0] + BIAS[1] * best.pose.bumps
+    let is_near = bias < BIAS[0] + BIAS[1] * best.pose.bumps
         && best.pose.followers() > 0.6
         && best.gain() > 0.5;
+    let fov_deg = best.pose.lens.fov_deg(picture.height);
+    let is_trusted = is_near && (fov_deg < WIDEST_FOV_DEG || !geometry.is_free[0]);
     if is_trusted {
         directions = directions.min(facings(best.pose.lens));
     }
 
     let mut diagnosis = if directions < FEWEST_DIRECTIONS {
         report::few_directions(directions)
+    } else if is_near && !is_trusted {
+        let headline = format!(
+            "It fits {} only with a field of view of {fov_deg:.0} degrees, and so wide a lens can make up for a wrong encoding. Give your camera's with --fov.",
+            best.of.describe()
+        );
+        Diagnosis::new(Verdict::Insufficient, headline)
     } else {
         Diagnosis::new(
             Verdict::Unexplained,
@@ -69,7 +81,19 @@ pub fn judge(
     if is_trusted || directions < FEWEST_DIRECTIONS {
         diagnosis.list_alternatives(equals.iter().map(|fit| &fit.of.mode));
     }
-    if is_trusted && directions >= FEWEST_DIRECTIONS {
+    let stereographic = (is_trusted && directions >= FEWEST_DIRECTIONS)
+        .then(|| stereographic_rival(best, picture, geometry));
+    if stereographic.is_some_and(Ordering::is_ge) {
+        diagnosis.alternatives.push("stereographic");
+    }
+    if stereographic == Some(Ordering::Greater) {
+        diagnosis.locate(&best.of.place.storage);
+        diagnosis.conclude(Verdict::Insufficient, format!(
+            "The channels {} follow the geometry best as a stereographic projection, which the catalogue lacks. Test its shader with --codec. If it should be {}, give --fov or a reference.",
+            best.of.place.storage.layout,
+            best.of.mode.codec()
+        ));
+    } else if stereographic.is_some() {
         diagnosis.locate(&best.of.place.storage);
         let (leftovers, cause) = left_over(best, &relatives, &matches, picture, geometry);
         (diagnosis.verdict, diagnosis.findings) = (leftovers.verdict, leftovers.findings);
@@ -114,7 +138,7 @@ fn evidence(
         );
     }
     format!(
-        "The evidence: over {directions} directions, and with a field of view of {:.0} degrees, half of the normals are within {bumps:.1} degrees of the depth's surfaces, and they are {bias:.1} off once bumps are averaged out. An encoding outside the catalogue that comes as near would fit too. Depth cannot show rounding, a mesh whose normals lean by under {outlier:.0} degrees, nor that every normal is negated or mirrored.",
+        "The evidence: over {directions} directions, and with a field of view of {:.0} degrees, half of the normals are within {bumps:.1} degrees of the depth's surfaces, and they are {bias:.1} off once bumps are averaged out. If that is not your camera's, give --fov: a wrong lens can make up for a wrong encoding. Depth cannot show rounding, a mesh whose normals lean by under {outlier:.0} degrees, nor that every normal is negated or mirrored.",
         best.pose.lens.fov_deg(picture.height)
     )
 }
@@ -143,7 +167,7 @@ fn untested(
         .collect()
 }
 
-/// Three floats need no geometry to show their lengths. An octahedral decoder's lie on the octahedron.
+/// Three components need no geometry to show their lengths. An octahedral decoder's lie on the octahedron.
 fn add_lengths(
     diagnosis: &mut Diagnosis,
     of: &Interpretation,
@@ -151,10 +175,13 @@ fn add_lengths(
     geometry: &Geometry,
 ) {
     let vectors =
-        geometry.points.iter().filter_map(|it| of.float_vector(of.place.codes(picture, it.pixel)));
-    let odd: Vec<_> = vectors.filter(|it| (it.length() - 1.0).abs() > 0.03).collect();
+        geometry.points.iter().filter_map(|it| of.vector(of.place.codes(picture, it.pixel)));
+    let rounding = 2.0 / f64::from(of.place.storage.format.bits[0]).exp2();
+    let odd: Vec<_> = vectors.filter(|it| (it.length() - 1.0).abs() > 0.03 + rounding).collect();
     let share = odd.len() as f64 / geometry.points.len() as f64;
-    if share < 0.003 || diagnosis.verdict != Verdict::Healthy {
+    // It picks whatever length rounds best, often one above 1, which interpolating never gives.
+    let may_be_best_fit = !of.is_of_floats() && odd.iter().any(|it| it.length() > 1.0);
+    if share < 0.003 || may_be_best_fit || diagnosis.verdict != Verdict::Healthy {
         return;
     }
     match <&Fault>::named("no-normalize").ok().filter(|_| odd.into_iter().all(is_on_octahedron)) {

@@ -2,6 +2,8 @@
 //!
 //! It goes by angles alone, so it needs no exact reference, and cannot see rounding.
 
+use std::cmp::Ordering;
+
 use foldhash::HashMap;
 
 use super::{
@@ -14,9 +16,10 @@ use super::{
 };
 use crate::{catalogue::Encoding, parallel, registry::Choice};
 
-/// How many places get a second look, and how many fits are finished.
+/// How many places get a second look, how many fits are finished, and on how many samples.
 const LEADING_PLACES: usize = 4;
 const FINALISTS: usize = 16;
+const FINAL_SAMPLES: usize = 600;
 /// What a fault with nothing to explain can gain over the right codec.
 const IDLE_GAIN: f64 = 0.02;
 /// Of fits whose gains are this close, the simplest leads.
@@ -58,6 +61,28 @@ impl Survey {
 
     pub fn best(&self) -> Option<&Fit> {
         self.fits.first()
+    }
+}
+
+/// How a stereographic projection of the same codes fits, against `best`. The catalogue lacks it, and with
+/// a wider lens `spheremap` and even `oct` come within a degree or two of it.
+pub fn stereographic_rival(best: &Fit, picture: &Picture, geometry: &Geometry) -> Ordering {
+    /// The lens takes up what lies between them. The third is that of Unity's depth-normals texture.
+    const SCALES: [f64; 4] = [1.0, 1.33, 1.78, 2.4];
+    let rivals: Vec<_> = SCALES.into_iter().filter_map(|it| best.of.stereographic(it)).collect();
+    let fits = best_first(parallel::flat_map(&rivals, |of| {
+        let fitter = Fitter::new(of, picture, geometry, 128)?;
+        let starts = geometry.lenses.iter().flat_map(|lens| fitter.starts(*lens, 1));
+        let rough = fitter.fit(starts.chain([best.pose]), 8)?;
+        Fitter::new(of, picture, geometry, FINAL_SAMPLES)?.fit([rough.pose], 16)
+    }));
+    match fits.first() {
+        // Against a fit that leaves nothing over, a rival gains just by spreading the directions wider.
+        Some(rival) if rival.gain() > best.gain() + SAME_GAIN && !best.is_tight() => {
+            Ordering::Greater
+        }
+        Some(rival) if is_as_good(rival, best, geometry) => Ordering::Equal,
+        _ => Ordering::Less,
     }
 }
 
@@ -116,7 +141,7 @@ fn search(picture: &Picture, geometry: &Geometry, places: &[Place]) -> Vec<Fit> 
         .chain(faults.iter().map(|of| (of, vec![shared])))
         .collect();
     best_first(without_idle_faults(parallel::flat_map(&finalists, |(of, starts)| {
-        let fit = fitter(of, 600)?.fit(starts.iter().copied(), 16)?;
+        let fit = fitter(of, FINAL_SAMPLES)?.fit(starts.iter().copied(), 16)?;
         has_its_zeros(&fit, picture, geometry).then_some(fit)
     })))
 }

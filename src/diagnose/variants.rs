@@ -19,6 +19,8 @@ pub struct Variants {
 #[derive(Clone, Copy, PartialEq)]
 pub enum Mistake {
     Gamma,
+    /// Only the survey looks for it, so that it does not pass for gamma.
+    RemappedTwice,
     NoSignExtension,
     /// Of a float target that holds 0..1. Only the shaders tell it from a right signed codec.
     MissingRemap,
@@ -45,12 +47,13 @@ impl Mistake {
     }
 
     pub fn is_of_decoder(self) -> bool {
-        self != Self::Gamma
+        !matches!(self, Self::Gamma | Self::RemappedTwice)
     }
 
     pub fn name(self) -> &'static str {
         match self {
             Self::Gamma => "gamma",
+            Self::RemappedTwice => "remapped-twice",
             Self::NoSignExtension => "no-sign-extension",
             Self::MissingRemap => "missing-remap",
             Self::DecodedAs(_) => "wrong-decoder",
@@ -60,6 +63,7 @@ impl Mistake {
     pub fn message(self) -> String {
         match self {
             Self::Gamma => "The codes went through sRGB's curve when they were written. Write them as linear data, to a UNORM target.".into(),
+            Self::RemappedTwice => "The codes fill only the upper half of their range: (e + 1) / 2 was applied twice. Remap in the encoder or in its caller, not in both.".into(),
             Self::NoSignExtension => "Signed codes are read as unsigned numbers, so negative values come out above 1. Extend the field's sign, as bitfieldExtract on an int does.".into(),
             Self::MissingRemap => "The encoder stores values from 0 to 1, and the decoder takes them as signed. Apply 2u - 1 after sampling, or remap in neither.".into(),
             Self::DecodedAs(decoder) => format!("The encoder and the decoder disagree: the codes are decoded as {decoder}. Use the encoder's own inverse."),
@@ -125,6 +129,7 @@ impl Variants {
         match self.mistake {
             None | Some(Mistake::MissingRemap) => codec,
             Some(Mistake::Gamma) => codec.with_gamma(),
+            Some(Mistake::RemappedTwice) => codec.remapping_twice(),
             Some(Mistake::NoSignExtension) => codec.without_sign_extension(),
             Some(Mistake::DecodedAs(decoder)) => codec.decoded_as(decoder),
         }

@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::layout::{Layout, Storage};
 use crate::{
-    catalogue::{Encoding, ErrorSummary, Fault, Mode},
+    catalogue::{ErrorSummary, Fault, Mode},
     registry::choices,
 };
 
@@ -22,7 +22,7 @@ pub struct Diagnosis {
     /// Best first. With no match, the nearest misses.
     pub candidates: Vec<Candidate>,
     /// The encodings that fit as well as the first candidate's.
-    pub alternatives: Vec<&'static Encoding>,
+    pub alternatives: Vec<&'static str>,
     pub findings: Vec<Finding>,
     pub layout: Option<Layout>,
     /// What the layout's numbers were taken for, if the file alone did not say.
@@ -95,8 +95,8 @@ impl Diagnosis {
     pub fn list_alternatives<'a>(&mut self, equal: impl IntoIterator<Item = &'a Mode>) {
         let best = self.candidates.first().and_then(|best| best.mode.encoding());
         for encoding in equal.into_iter().filter_map(Mode::encoding) {
-            if Some(encoding) != best && !self.alternatives.contains(&encoding) {
-                self.alternatives.push(encoding);
+            if Some(encoding) != best && !self.alternatives.contains(&encoding.name) {
+                self.alternatives.push(encoding.name);
             }
         }
     }

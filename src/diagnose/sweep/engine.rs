@@ -21,7 +21,7 @@ pub const fn engine(
     Engine { encoding, layout, bits, is_signed }
 }
 
-pub const ENGINES: [Engine; 17] = [
+pub const ENGINES: [Engine; 18] = [
     engine("oct", "rg", 8, false),
     engine("oct", "rg", 16, false),
     engine("oct", "rg", 16, true),
@@ -38,8 +38,9 @@ pub const ENGINES: [Engine; 17] = [
     engine("xyz", "b:0-9,10-19,20-29", 10, false),
     engine("spheremap", "rg", 8, false),
     engine("spheremap", "ba", 16, false),
-    // The catalogue lacks it.
+    // The catalogue lacks these.
     engine("stereographic", "rg", 16, false),
+    engine("slope", "rg", 16, false),
 ];
 
 fn signs(p: DVec2) -> DVec2 {
@@ -61,6 +62,7 @@ impl Engine {
             "xyz" => n,
             "spheremap" => n.with_z(0.0) / (2.0 * n.z + 2.0).sqrt(),
             "stereographic" => (n.with_z(0.0) / (n.z + 1.0) / 1.8).clamp_length_max(1.0),
+            "slope" => (n.with_z(0.0) / n.z.max(0.01) / 4.0).clamp_length_max(1.0),
             _ if p.z < 0.0 => ((1.0 - p.yx().abs()) * signs(p.xy())).extend(0.0),
             _ => p.with_z(0.0),
         };
@@ -70,6 +72,7 @@ impl Engine {
             _ if self.is_signed => e,
             "clamped-write" => e.max(DVec3::ZERO),
             "gamma" => (0.5 * e + 0.5).map(curve),
+            "remapped-twice" => 0.25 * e + 0.75,
             _ => 0.5 * e + 0.5,
         };
         (self.max() * texel).round()

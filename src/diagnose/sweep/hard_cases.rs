@@ -17,8 +17,7 @@ fn a_byte_reference_does_not_take_plain_rounding_for_a_search() {
     for engine in [OCT, XYZ, engine("xyz", "rgb", 8, true)] {
         let case =
             Case { bumps: Bumps::Waves(0.16), ..case(1, engine, "none", Aid::ByteReference) };
-        let scene = Scene::new(&mut Rng::with_seed(case.seed), case.bumps);
-        let found = case.buffers(&scene, &case.contents(&scene)).diagnose().unwrap().0;
+        let found = diagnosis(case);
         let encoding = found.candidates[0].mode.codec().to_string();
         assert_eq!((found.verdict, encoding.as_str()), (Verdict::Healthy, engine.encoding));
     }
@@ -42,6 +41,51 @@ fn directions_that_an_encoder_loses_are_not_taken_for_sky() {
     }
     let near_cleared = case(8273, engine("xyz", "rgb", 8, false), "lost-directions", Aid::Depth);
     assert_eq!(Case { bumps: Bumps::Grain(0.12), ..near_cleared }.outcome(), Outcome::Declined);
+    let bumpy = case(9395, PACKED_XYZ, "lost-directions", Aid::Depth);
+    assert_eq!(Case { bumps: Bumps::Waves(0.16), ..bumpy }.outcome(), Outcome::Declined);
+}
+
+fn diagnosis(case: Case) -> Diagnosis {
+    let scene = Scene::new(&mut Rng::with_seed(case.seed), case.bumps);
+    case.buffers(&scene, &case.contents(&scene)).diagnose().unwrap().0
+}
+
+#[test]
+fn a_wide_lens_does_not_make_up_for_an_unknown_encoding() {
+    let of = |seed, encoding, bumps| {
+        let case = case(seed, engine(encoding, "rg", 16, false), "none", Aid::Depth);
+        diagnosis(Case { bumps, is_in_view_space: true, ..case })
+    };
+    for mut found in
+        [of(11867, "stereographic", Bumps::None), of(11601, "stereographic", Bumps::Waves(0.16))]
+    {
+        assert_eq!(
+            (found.verdict, found.alternatives.pop()),
+            (Verdict::Insufficient, Some("stereographic"))
+        );
+    }
+    let found = of(23, "slope", Bumps::None);
+    assert!(found.verdict == Verdict::Insufficient && found.report()[0].contains("--fov"));
+
+    let tie = of(9067, "spheremap", Bumps::Grain(0.12));
+    assert_eq!((tie.verdict, tie.alternatives), (Verdict::Healthy, vec!["stereographic"]));
+}
+
+#[test]
+fn a_second_remap_is_not_taken_for_gamma() {
+    let case = Case { bumps: Bumps::Waves(0.08), ..case(11, XYZ, "remapped-twice", Aid::Depth) };
+    assert_eq!(Case { is_in_view_space: true, ..case }.outcome(), Outcome::Named);
+    assert_eq!(Case { aid: Aid::Reference, ..case }.outcome(), Outcome::Named);
+}
+
+#[test]
+fn short_normals_in_an_integer_target_are_not_cleared() {
+    let case = case(6, XYZ, "none", Aid::Depth);
+    let scene = Scene::new(&mut Rng::with_seed(case.seed), case.bumps);
+    let short = |hit: &Option<scene::Hit>| hit.map(|it| XYZ.encode(0.8 * it.normal, "none"));
+    let contents: Vec<_> = scene.hits.iter().map(|hit| short(hit).unwrap_or_default()).collect();
+    let found = case.buffers(&scene, &contents).diagnose().unwrap().0;
+    assert_eq!((found.verdict, found.findings[0].kind), (Verdict::Insufficient, "not-unit"));
 }
 
 #[test]

@@ -24,11 +24,11 @@ use super::{
 use crate::io::npy::Element;
 
 #[rustfmt::skip]
-const OF_CODES: [(&str, Extent); 15] = [
+const OF_CODES: [(&str, Extent); 16] = [
     ("none", Extent::All), ("none", Extent::All), ("none", Extent::All), ("sky", Extent::All), ("decal", Extent::All),
     ("gamma", Extent::All), ("gamma", Extent::Part), ("clamped-write", Extent::All), ("clamped-write", Extent::Part),
     ("negated", Extent::All), ("rows-flipped", Extent::All), ("edges-only", Extent::All), ("noise", Extent::All),
-    ("lost-directions", Extent::All), ("mirrored-side", Extent::All),
+    ("lost-directions", Extent::All), ("mirrored-side", Extent::All), ("remapped-twice", Extent::All),
 ];
 #[rustfmt::skip]
 const OF_DECODER: [(&str, Extent); 10] = [
@@ -90,16 +90,16 @@ impl Case {
         let suits = |it: &&Engine| {
             (!is_decoded || it.encoding == "oct" && it.bits != 12)
                 && match fault {
-                    "gamma" | "clamped-write" | "wrong-decoder" | "missing-remap" => !it.is_signed,
+                    "gamma" | "clamped-write" | "remapped-twice" => !it.is_signed,
+                    "wrong-decoder" | "missing-remap" => !it.is_signed,
                     "no-sign-extension" => it.is_signed,
                     _ => true,
                 }
         };
         let engine = *random.choice(ENGINES.iter().filter(suits).collect::<Vec<_>>()).unwrap();
         let bumps = [Bumps::None, Bumps::Grain(0.12), Bumps::Waves(0.08), Bumps::Waves(0.16)];
-        let is_in_view_space = !is_decoded
-            && (["spheremap", "stereographic"].contains(&engine.encoding)
-                || random.usize(..4) == 0);
+        let is_in_view_space =
+            !is_decoded && (!["oct", "xyz"].contains(&engine.encoding) || random.usize(..4) == 0);
         let bumps = random.choice(bumps).unwrap();
         Self { seed, engine, fault, extent, bumps, is_in_view_space, is_decoded, aid }
     }
@@ -232,13 +232,13 @@ impl Case {
 
         let best = found.candidates.first();
         let mut encodings = best
-            .and_then(|it| it.mode.encoding())
+            .and_then(|it| Some(it.mode.encoding()?.name))
             .into_iter()
             .chain(found.alternatives.iter().copied());
         // Beside depth, decoded normals with no fault are just xyz.
         let is_located =
             self.is_decoded && self.aid == Aid::Depth && found.layout == Some(Layout::leading(3))
-                || encodings.any(|it| it.name == self.engine.encoding)
+                || encodings.any(|it| it == self.engine.encoding)
                     && (self.is_decoded || found.layout == Some(self.engine.layout()));
         let has_finding = |kind| found.findings.iter().any(|it| it.kind == kind);
         let is_blamed = match fault {
@@ -247,12 +247,7 @@ impl Case {
         };
         let is_harmless = ["none", "sky", "decal"].contains(&fault);
         let is_unknown = ["noise", "lost-directions", "mirrored-side"].contains(&fault)
-            || self.engine.encoding == "stereographic";
-        // Another lens takes up all but a degree or two between these projections.
-        let is_lookalike = self.engine.encoding == "stereographic"
-            && self.aid == Aid::Depth
-            && found.layout == Some(self.engine.layout())
-            && found.report().concat().contains("outside the catalogue");
+            || ["stereographic", "slope"].contains(&self.engine.encoding);
         // A decoder's fault that cannot show must be listed as untested.
         let is_disclaimed = !self.is_decoded || found.untested.iter().any(|it| it.name == fault);
         let is_hidden = || self.is_hidden(&scene, &contents);
@@ -261,8 +256,6 @@ impl Case {
             Verdict::Healthy if is_located && is_harmless => Outcome::Cleared,
             Verdict::Healthy if is_located && is_disclaimed && is_hidden() => Outcome::Untellable,
             Verdict::Fault if is_located && is_blamed => Outcome::Named,
-            Verdict::Healthy if is_lookalike && is_harmless => Outcome::Untellable,
-            Verdict::Fault if is_lookalike && is_blamed => Outcome::Untellable,
             Verdict::Healthy | Verdict::Fault => Outcome::Wrong(said()),
             _ if is_unknown => Outcome::Declined,
             // These have a true finding, and no name.
