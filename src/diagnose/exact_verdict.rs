@@ -319,7 +319,7 @@ fn add_leftovers(diagnosis: &mut Diagnosis, best: &Hypothesis) {
         diagnosis.verdict = leftovers.verdict;
         report::conclude_from_leftovers(
             diagnosis,
-            &format!("{} in {}", best.mode.codec(), best.mode.format()),
+            &report::codec_of(best),
             leftovers.cause.map(|index| causes[index].name),
         );
     }

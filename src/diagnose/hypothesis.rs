@@ -264,10 +264,15 @@ impl<'a> Hypothesis<'a> {
             } else {
                 self.convention.swizzle * seen
             };
-            finder.load(finder.store(n)).distance(n) <= 4.0 * self.tolerance() + 0.002 * self.step()
+            finder.load(finder.store(n)).distance(n) <= self.grid_tolerance()
         };
         let samples = self.evidence.first(8);
         2 * samples.iter().filter(is_code).count() > samples.len()
+    }
+
+    /// Whether normals that were never rounded would fit it just as well.
+    pub fn is_finer_than_data(&self) -> bool {
+        !self.evidence.is_stored() && self.hides_rounding() && self.grid_tolerance() > self.step()
     }
 
     /// Whether it predicts decoded normals better than no codec at all would, if the data is fine enough to ask.
@@ -278,7 +283,7 @@ impl<'a> Hypothesis<'a> {
         };
         self.evidence.is_stored()
             || self.evidence.samples.len() < 100
-            || self.uncertainty() + self.evidence.tolerance > 0.25 * self.step()
+            || self.hides_rounding()
             || self.evidence.samples.iter().map(gain).filter(|gain| gain.is_finite()).sum::<f64>()
                 >= 0.0
     }
@@ -370,6 +375,14 @@ impl<'a> Hypothesis<'a> {
     /// How far the encoder's input may be from where the reference and the convention put it.
     fn uncertainty(&self) -> f64 {
         self.evidence.truth.tolerance + self.tolerance_of_rotation() + ARITHMETIC
+    }
+
+    fn hides_rounding(&self) -> bool {
+        self.uncertainty() + self.evidence.tolerance > 0.25 * self.step()
+    }
+
+    fn grid_tolerance(&self) -> f64 {
+        4.0 * self.tolerance() + 0.002 * self.step()
     }
 
     fn tolerance_of_rotation(&self) -> f64 {

@@ -41,10 +41,12 @@ pub fn diagnosis(ranking: &Ranking, things: &str) -> Diagnosis {
 
     let if_correct =
         if best.evidence.is_stored() { "The encoder shows no fault." } else { "No fault shows." };
-    diagnosis.conclude(
-        if best.is_faulty() { Verdict::Fault } else { Verdict::Healthy },
-        headline(&diagnosis.candidates[0], if_correct),
-    );
+    let headline = if best.is_finer_than_data() && !best.is_faulty() {
+        format!("The encoding is {}. {if_correct}", codec_of(best))
+    } else {
+        headline(&diagnosis.candidates[0], if_correct)
+    };
+    diagnosis.conclude(if best.is_faulty() { Verdict::Fault } else { Verdict::Healthy }, headline);
     diagnosis.list_alternatives(equal.iter().map(|it| &it.mode));
     let samples = || best.evidence.truth.pixels.iter().filter_map(|&pixel| best.evidence.at(pixel));
     if best.is_faulty() {
@@ -70,6 +72,14 @@ pub fn diagnosis(ranking: &Ranking, things: &str) -> Diagnosis {
         .paragraphs
         .extend(rivals(&equal.iter().map(|it| &it.mode).collect::<Vec<_>>(), &normals));
     diagnosis
+}
+
+pub fn codec_of(best: &Hypothesis) -> String {
+    if best.is_finer_than_data() {
+        "too fine for this data to name".into()
+    } else {
+        format!("{} in {}", best.mode.codec(), best.mode.format())
+    }
 }
 
 pub fn what_is_wrong(mode: &Mode, mistake: Option<Mistake>) -> String {
@@ -104,7 +114,9 @@ pub fn conclude_from_leftovers(
             format!("The encoding is {named}. No fault shows where there are normals.")
         }
         None => {
-            format!("Part of the frame is right, as {named}, and no known fault explains the rest.")
+            format!(
+                "The encoding is {named}. Part of the frame is right, and no known fault explains the rest."
+            )
         }
     };
 }

@@ -76,11 +76,11 @@ pub fn rank<'a>(evidence: &'a [Evidence<'a>], known: &Known) -> Option<Ranking<'
         // Under a coarse reference, only their grids tell fine formats apart.
         standing =
             shortlist(parallel::flat_map(&standing, |it| it.has_the_grid().then(|| it.clone())));
-        if let Some(ranking) = judge(&standing, known).filter(|ranking| ranking.is_match) {
+        if let Some(ranking) = judge(&standing, known) {
             return Some(ranking);
         }
     }
-    judge(&standing, known).filter(|ranking| ranking.is_match).or_else(|| {
+    judge(&standing, known).or_else(|| {
         // Nothing holds, so the nearest misses are all that there is to say.
         let unfiltered: Vec<_> =
             standing.into_iter().chain(plain).filter(|it| it.filter.is_none()).collect();
@@ -100,8 +100,11 @@ pub fn rank<'a>(evidence: &'a [Evidence<'a>], known: &Known) -> Option<Ranking<'
     })
 }
 
-fn failures(hypothesis: &Hypothesis, count: usize) -> usize {
-    hypothesis.evidence.first(count).iter().filter(|sample| !hypothesis.explains(sample)).count()
+/// How many of the samples it fails on, and each one's residual.
+fn trial(hypothesis: &Hypothesis, samples: &[Sample]) -> (usize, Vec<f64>) {
+    let residuals: Vec<_> = samples.iter().map(|sample| hypothesis.residual(sample)).collect();
+    let fails = |&(sample, &residual): &(_, _)| !hypothesis.allows(sample, residual);
+    (samples.iter().zip(&residuals).filter(fails).count(), residuals)
 }
 
 /// Nearly every hypothesis fails on its first few samples, which is what makes the search quick.
@@ -118,11 +121,29 @@ fn survives(hypothesis: &Hypothesis, count: usize) -> bool {
 fn with_other_axes<'a>(catalogue: &[Hypothesis<'a>]) -> Vec<Hypothesis<'a>> {
     let rotated =
         axis_changes().skip(1).map(|rotation| Convention { rotation, ..Convention::PLAIN });
-    let swizzled =
-        axis_changes().skip(1).map(|swizzle| Convention { swizzle, ..Convention::PLAIN });
-    let conventions: Vec<_> =
-        rotated.chain(swizzled.filter(|_| !catalogue[0].evidence.is_stored())).collect();
-    each_under(catalogue, &conventions, &surviving)
+    let mut found = each_under(catalogue, &Vec::from_iter(rotated), &surviving);
+    if !catalogue[0].evidence.is_stored() {
+        let swizzled = axis_changes().map(|swizzle| Convention { swizzle, ..Convention::PLAIN });
+        found.extend(swizzled_under(catalogue, &Vec::from_iter(swizzled.skip(1))));
+    }
+    found
+}
+
+/// Those that survive. A filter is dear to predict and cares only which axis is the pole, so it gets one
+/// swizzle for each.
+fn swizzled_under<'a>(
+    catalogue: &[Hypothesis<'a>],
+    conventions: &[Convention],
+) -> Vec<Hypothesis<'a>> {
+    let is_first =
+        |swizzle: DMat3| axis_changes().find(|it| it.row(2) == swizzle.row(2)) == Some(swizzle);
+    each_under(catalogue, conventions, &|it| {
+        if it.filter.is_none() || is_first(it.convention.swizzle) {
+            surviving(it)
+        } else {
+            Vec::new()
+        }
+    })
 }
 
 fn surviving(hypothesis: Hypothesis) -> Vec<Hypothesis> {
@@ -168,7 +189,7 @@ fn with_agreed_rotation<'a>(catalogue: &[Hypothesis<'a>]) -> Vec<Hypothesis<'a>>
         .filter_map(|swizzle| Convention { swizzle, ..Convention::fitted(rotation) }.squared())
         .filter(|square| square.rotation != DMat3::IDENTITY && square.swizzle != DMat3::IDENTITY)
         .collect();
-    let mut found: Vec<_> = each_under(catalogue, &square, &surviving);
+    let mut found: Vec<_> = swizzled_under(catalogue, &square);
     // A decoder's normals lie on its grid whatever the rotation, which rules most out before any fitting.
     if found.is_empty() {
         let is_possible = |it: &Hypothesis| it.filter.is_none() && it.has_the_grid();
@@ -273,10 +294,8 @@ fn polished(rough: Hypothesis) -> Vec<Hypothesis> {
 /// For each mode, the convention that fits best, and the simplest that fails no more often.
 fn shortlist(standing: Vec<Hypothesis>) -> Vec<Hypothesis> {
     let score = |it: &Hypothesis| {
-        (
-            failures(it, 200),
-            it.evidence.first(200).iter().map(|sample| it.residual(sample)).sum::<f64>(),
-        )
+        let (failures, residuals) = trial(it, it.evidence.first(200));
+        (failures, residuals.iter().sum::<f64>())
     };
     let mut scored: Vec<_> = parallel::map(&standing, score).into_iter().zip(standing).collect();
     let mut kept = Vec::new();
@@ -309,8 +328,28 @@ pub fn unexplained(hypothesis: &Hypothesis) -> Vec<Sample> {
     })
 }
 
-/// Ranks twice. The second time adds the pixels that the first winner failed on, since a fault may touch very few.
+/// Whether the pixels on which the first is grossly wrong rule them all out, as a negated mesh does.
+fn are_hopeless(standing: &[Hypothesis]) -> bool {
+    let Some(first) = standing.first() else { return true };
+    let is_gross = |it: &Hypothesis, pixel| {
+        it.evidence
+            .at(pixel)
+            .is_some_and(|sample| it.residual(&sample) > GROSS && !it.explains(&sample))
+    };
+    let pixels = &first.evidence.truth.pixels;
+    let allowed = (GROSSLY_WRONG * pixels.len() as f64) as usize;
+    let suspects = parallel::flat_map(pixels, |&pixel| is_gross(first, pixel).then_some(pixel));
+    standing
+        .iter()
+        .all(|it| suspects.iter().filter(|&&pixel| is_gross(it, pixel)).nth(allowed).is_some())
+}
+
+/// The ranking, if its best is a match. It ranks twice. The second time adds the pixels that
+/// the first winner failed on, since a fault may touch very few.
 fn judge<'a>(standing: &[Hypothesis<'a>], known: &Known) -> Option<Ranking<'a>> {
+    if are_hopeless(standing) {
+        return None;
+    }
     let (mut order, mut equal) = sorted(standing, &[], known);
     let mut misses = unexplained(order.first()?);
     if !misses.is_empty() {
@@ -327,7 +366,7 @@ fn judge<'a>(standing: &[Hypothesis<'a>], known: &Known) -> Option<Ranking<'a>> 
         && is_unbiased(best)
         && best.has_the_grid()
         && best.beats_no_codec();
-    Some(Ranking { order, equal, unexplained: misses, is_match })
+    is_match.then_some(Ranking { order, equal, unexplained: misses, is_match })
 }
 
 /// A candidate that maps everything to one value explains nothing.
@@ -361,15 +400,10 @@ fn sorted<'a>(
     known: &Known,
 ) -> (Vec<Hypothesis<'a>>, usize) {
     let tried = |it: &Hypothesis| {
-        let samples = it
-            .evidence
-            .samples
-            .iter()
-            .copied()
-            .chain(hard.iter().filter_map(|&pixel| it.evidence.at(pixel)));
-        let (failed, residuals): (Vec<_>, Vec<_>) =
-            samples.map(|sample| (!it.explains(&sample), it.residual(&sample).min(GROSS))).unzip();
-        (failed.into_iter().filter(|failed| *failed).count(), residuals)
+        let mut samples = it.evidence.samples.clone();
+        samples.extend(hard.iter().filter_map(|&pixel| it.evidence.at(pixel)));
+        let (failures, residuals) = trial(it, &samples);
+        (failures, Vec::from_iter(residuals.into_iter().map(|residual| residual.min(GROSS))))
     };
     let trials: Vec<_> = parallel::map(standing, tried);
     let fewest = trials.iter().map(|(failures, _)| *failures).min().unwrap_or(0);

@@ -169,3 +169,15 @@ fn decoded_normals_in_halves_are_not_taken_for_sixteen_bit_codes() {
     let found = Buffers { buffer, ..case.buffers(&scene, &contents) }.diagnose().unwrap().0;
     assert_eq!(found.candidates[0].mode, crate::catalogue::Mode::from_names("oct:rg8").unwrap());
 }
+
+#[test]
+fn normals_that_were_never_rounded_are_given_no_encoding() {
+    let case = Case { is_decoded: true, ..case(8, OCT, "none", Aid::ByteReference) };
+    let scene = Scene::new(&mut Rng::with_seed(case.seed), case.bumps);
+    let exact = scene.hits.iter().map(|hit| hit.map(|it| it.normal).unwrap_or_default());
+    let found = case.buffers(&scene, &Vec::from_iter(exact)).diagnose().unwrap().0;
+    assert_eq!(
+        found.report()[0],
+        "Healthy. The encoding is too fine for this data to name. No fault shows."
+    );
+}
