@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use anyhow::{Result, ensure};
 use foldhash::HashSet;
-use glam::{DVec3, DVec4, IVec2};
+use glam::{DVec3, DVec4, IVec2, ivec2};
 
 use super::{convention::Convention, picture::Picture, reading::Reading};
 use crate::io::npy::Element;
@@ -12,6 +12,7 @@ use crate::io::npy::Element;
 /// How many pixels the best hypothesis is checked on, and how many different ones all are ranked on.
 const CHECKED: usize = 150_000;
 const RANKED: usize = 3000;
+const CREASES: usize = 32;
 
 /// The true normals.
 pub struct Truth {
@@ -81,6 +82,21 @@ impl Truth {
         )
     }
 
+    /// The pixels that differ most from their neighbours, of those with no background beside them.
+    fn creases(&self) -> Vec<usize> {
+        let sharpness = |&pixel: &usize| {
+            let n = self.normal(pixel)?;
+            let diagonals = [ivec2(-1, -1), ivec2(1, 1), ivec2(-1, 1), ivec2(1, -1)];
+            let gaps =
+                diagonals.into_iter().map(|step| Some(self.beside(pixel, step)?.distance(n)));
+            Some((gaps.sum::<Option<f64>>()?, pixel))
+        };
+        let mut pixels: Vec<_> =
+            self.pixels.iter().take(CHECKED / 5).filter_map(sharpness).collect();
+        pixels.sort_by(|a, b| b.0.total_cmp(&a.0));
+        pixels.into_iter().take(CREASES).map(|(_, pixel)| pixel).collect()
+    }
+
     /// Whether most pixels lie inside a surface, so that a filter's result can be predicted.
     pub fn has_surfaces(&self) -> bool {
         let some = &self.pixels[..self.pixels.len().min(RANKED)];
@@ -122,6 +138,8 @@ pub struct Evidence<'a> {
     pub rows_from_bottom: bool,
     /// Each with a different true normal.
     pub samples: Vec<Sample>,
+    /// Where a filter would show most.
+    pub creases: Vec<Sample>,
     /// How far saving can have moved what a pixel of the buffer stands for.
     pub tolerance: f64,
 }
@@ -139,6 +157,7 @@ impl<'a> Evidence<'a> {
             reading,
             rows_from_bottom,
             samples: Vec::new(),
+            creases: Vec::new(),
             tolerance: reading.tolerance(buffer),
         };
         let mut known = HashSet::default();
@@ -151,6 +170,8 @@ impl<'a> Evidence<'a> {
             .filter(is_new)
             .take(RANKED)
             .collect();
+        evidence.creases =
+            truth.creases().into_iter().filter_map(|pixel| evidence.at(pixel)).collect();
         evidence
     }
 

@@ -67,11 +67,12 @@ pub fn judge(
     };
     let whole = gather(buffer, truth, &orders);
     // No search for a convention makes one candidate explain a frame that is partly right and partly not.
+    let is_stored = whole[0].iter().any(Evidence::is_stored);
     let mixed = fit.filter(|&(fit, picture)| {
-        fit.is_close() && (fit.is_mixed() || has_holes(fit, picture, truth))
+        fit.is_close() && (fit.is_mixed() || has_patches(fit, picture, truth, is_stored))
     });
-    let convention =
-        known.convention.or(mixed.map(|(fit, _)| Convention::fitted(fit.pose.rotation)));
+    let fitted = mixed.map(|(fit, _)| Convention::fitted(fit.pose.rotation));
+    let convention = known.convention.or(fitted.map(|it| it.squared().unwrap_or(it)));
     let ranking = rank(&whole, &Known { convention, ..*known })?;
     let mut diagnosis = report::diagnosis(&ranking, "pixels");
     let mut best = ranking.order[0].clone();
@@ -165,14 +166,17 @@ pub fn judge(
     Some((diagnosis, ErrorMaps::new(buffer, &best.mode, angles)))
 }
 
-/// Whether a right codec fits, but more surfaces were left cleared than any match allows.
-fn has_holes(fit: &Fit, picture: &Picture, truth: &Truth) -> bool {
-    let is_hole = |&&pixel: &&usize| {
-        let is_off = |n| fit.seen(picture, pixel).dot(fit.pose.rotation * n) < 0.99;
-        !fit.of.place.is_written(fit.of.place.codes(picture, pixel))
-            && truth.normal(pixel).is_some_and(is_off)
+/// Whether a right codec fits, but more surfaces were left cleared or negated than any match allows.
+/// In decoded normals a negated face may be the pole of a fold whose axis is still to be found.
+fn has_patches(fit: &Fit, picture: &Picture, truth: &Truth, is_stored: bool) -> bool {
+    let is_patch = |&&pixel: &&usize| {
+        truth.normal(pixel).is_some_and(|n| {
+            let cosine = fit.seen(picture, pixel).dot(fit.pose.rotation * n);
+            let is_written = fit.of.place.is_written(fit.of.place.codes(picture, pixel));
+            if is_written { is_stored && cosine < -0.99 } else { cosine < 0.99 }
+        })
     };
-    !fit.of.is_faulty() && 90 * truth.pixels.iter().filter(is_hole).count() > truth.pixels.len()
+    !fit.of.is_faulty() && 90 * truth.pixels.iter().filter(is_patch).count() > truth.pixels.len()
 }
 
 /// A match is not yet a verdict: it may rest on a convention that could be the very mistake, or on too little.
@@ -191,6 +195,7 @@ fn qualify(diagnosis: &mut Diagnosis, ranking: &Ranking, known: &Known, directio
             );
         }
     };
+    let only_negates = best.only_negates();
     let outside = best.share_out_of_domain();
     let rival = ranking.order[1..ranking.equal]
         .iter()
@@ -217,6 +222,8 @@ fn qualify(diagnosis: &mut Diagnosis, ranking: &Ranking, known: &Known, directio
                 rival.fault_name()
             ),
         );
+    } else if only_negates && convention.cost() > 0 {
+        doubt(Verdict::Insufficient, None, "There is a fault, but a negated face fits as well.");
     } else if may_be_texels {
         doubt(
             Verdict::Insufficient,
@@ -255,6 +262,9 @@ fn qualify(diagnosis: &mut Diagnosis, ranking: &Ranking, known: &Known, directio
         );
     } else if best.changes_space() {
         diagnosis.findings.push(Finding::new("other-space", 1.0, "The decoded normals are in another space than the reference. If both should be in one, that is a mistake."));
+    }
+    if only_negates {
+        diagnosis.paragraphs.push("All that shows of the fault is normals that point into their surfaces, so a mesh that is inside out would look the same.".into());
     }
     if convention.rows_from_bottom {
         report::add_flipped_rows(diagnosis, "reference");

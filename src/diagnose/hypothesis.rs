@@ -321,6 +321,19 @@ impl<'a> Hypothesis<'a> {
         correct.distance(self.predicted(sample)) > 0.25 * self.step()
     }
 
+    /// Whether all that its fault does here is to negate some normals, as `sign-zero` does to a face at the pole.
+    pub fn only_negates(&self) -> bool {
+        let samples =
+            self.evidence.truth.pixels.iter().filter_map(|&pixel| self.evidence.at(pixel));
+        let mut cosines = samples
+            .map(|sample| self.convention.ideal(sample.truth).dot(self.seen(&sample)))
+            .filter(|cosine| *cosine < 1.0 - GROSS);
+        self.is_faulty()
+            && cosines
+                .next()
+                .is_some_and(|first| first.max(cosines.fold(-1.0, f64::max)) < GROSS - 1.0)
+    }
+
     pub fn on<'b>(&self, evidence: &'b Evidence<'b>) -> Hypothesis<'b> {
         let Self { convention, variants, filter, fitted_to, is_faithful, codec, right, .. } = *self;
         Hypothesis {

@@ -115,7 +115,7 @@ pub fn conclude_from_leftovers(
         }
         None => {
             format!(
-                "The encoding is {named}. Part of the frame is right, and no known fault explains the rest."
+                "Part of the frame looks right, and no known fault explains the rest. The best fit is {named}."
             )
         }
     };

@@ -62,17 +62,16 @@ pub fn rank<'a>(evidence: &'a [Evidence<'a>], known: &Known) -> Option<Ranking<'
         &[with_other_axes, with_rotation_of_grid, with_agreed_rotation, with_rotation_by_trial];
     if let Some(convention) = known.convention {
         plain.iter_mut().for_each(|hypothesis| *hypothesis = hypothesis.under(convention));
-        stages = &[];
+        stages = &[|_| Vec::new()];
     }
     let mut standing: Vec<_> =
         parallel::flat_map(&plain, |it| survives(it, 24).then(|| it.clone()));
-    for stage in stages {
-        standing.extend(
-            catalogues
-                .iter()
-                .filter(|catalogue| !catalogue.is_empty())
-                .flat_map(|catalogue| stage(catalogue)),
-        );
+    for (index, stage) in stages.iter().enumerate() {
+        let before = standing.len();
+        standing.extend(catalogues.iter().filter(|it| !it.is_empty()).flat_map(|it| stage(it)));
+        if index > 0 && standing.len() == before {
+            continue;
+        }
         // Under a coarse reference, only their grids tell fine formats apart.
         standing =
             shortlist(parallel::flat_map(&standing, |it| it.has_the_grid().then(|| it.clone())));
@@ -80,24 +79,22 @@ pub fn rank<'a>(evidence: &'a [Evidence<'a>], known: &Known) -> Option<Ranking<'
             return Some(ranking);
         }
     }
-    judge(&standing, known).or_else(|| {
-        // Nothing holds, so the nearest misses are all that there is to say.
-        let unfiltered: Vec<_> =
-            standing.into_iter().chain(plain).filter(|it| it.filter.is_none()).collect();
-        let mut misses: Vec<_> = parallel::map(&unfiltered, |it| {
-            let samples = it.evidence.first(100);
-            let off = samples.iter().filter(|sample| it.residual(sample) > it.tolerance()).count();
-            (off, rotation::mean_residual(it, samples), it.cost(), it)
-        });
-        misses.sort_by(|a, b| {
-            a.0.div_ceil(20)
-                .cmp(&b.0.div_ceil(20))
-                .then((a.1 * 1e4).round().total_cmp(&(b.1 * 1e4).round()))
-                .then(a.2.cmp(&b.2))
-        });
-        let order: Vec<_> = misses.into_iter().take(3).map(|(.., it)| it.clone()).collect();
-        Some(Ranking { unexplained: unexplained(order.first()?), order, equal: 1, is_match: false })
-    })
+    // Nothing holds, so the nearest misses are all that there is to say.
+    let unfiltered: Vec<_> =
+        standing.into_iter().chain(plain).filter(|it| it.filter.is_none()).collect();
+    let mut misses: Vec<_> = parallel::map(&unfiltered, |it| {
+        let samples = it.evidence.first(100);
+        let off = samples.iter().filter(|sample| it.residual(sample) > it.tolerance()).count();
+        (off, rotation::mean_residual(it, samples), it.cost(), it)
+    });
+    misses.sort_by(|a, b| {
+        a.0.div_ceil(20)
+            .cmp(&b.0.div_ceil(20))
+            .then((a.1 * 1e4).round().total_cmp(&(b.1 * 1e4).round()))
+            .then(a.2.cmp(&b.2))
+    });
+    let order: Vec<_> = misses.into_iter().take(3).map(|(.., it)| it.clone()).collect();
+    Some(Ranking { unexplained: unexplained(order.first()?), order, equal: 1, is_match: false })
 }
 
 /// How many of the samples it fails on, and each one's residual.
@@ -109,41 +106,28 @@ fn trial(hypothesis: &Hypothesis, samples: &[Sample]) -> (usize, Vec<f64>) {
 
 /// Nearly every hypothesis fails on its first few samples, which is what makes the search quick.
 fn survives(hypothesis: &Hypothesis, count: usize) -> bool {
-    let samples = hypothesis.evidence.first(count);
+    let evidence = hypothesis.evidence;
     // A jump across a seam can excuse a gross error, but too seldom to look into here.
     let fails = |sample: &&Sample| {
         let residual = hypothesis.residual(sample);
         residual > 4.0 * hypothesis.far() || !hypothesis.allows(sample, residual)
     };
-    samples.iter().filter(fails).nth(samples.len() / 12).is_none()
+    let holds_on = |samples: &[Sample], one_in: usize| {
+        samples.iter().filter(fails).nth(samples.len() / one_in).is_none()
+    };
+    // On smooth surfaces a coarse reference lets every filter through.
+    (hypothesis.filter.is_none() || holds_on(&evidence.creases, 5))
+        && holds_on(evidence.first(count), 12)
 }
 
 fn with_other_axes<'a>(catalogue: &[Hypothesis<'a>]) -> Vec<Hypothesis<'a>> {
     let rotated =
         axis_changes().skip(1).map(|rotation| Convention { rotation, ..Convention::PLAIN });
-    let mut found = each_under(catalogue, &Vec::from_iter(rotated), &surviving);
-    if !catalogue[0].evidence.is_stored() {
-        let swizzled = axis_changes().map(|swizzle| Convention { swizzle, ..Convention::PLAIN });
-        found.extend(swizzled_under(catalogue, &Vec::from_iter(swizzled.skip(1))));
-    }
-    found
-}
-
-/// Those that survive. A filter is dear to predict and cares only which axis is the pole, so it gets one
-/// swizzle for each.
-fn swizzled_under<'a>(
-    catalogue: &[Hypothesis<'a>],
-    conventions: &[Convention],
-) -> Vec<Hypothesis<'a>> {
-    let is_first =
-        |swizzle: DMat3| axis_changes().find(|it| it.row(2) == swizzle.row(2)) == Some(swizzle);
-    each_under(catalogue, conventions, &|it| {
-        if it.filter.is_none() || is_first(it.convention.swizzle) {
-            surviving(it)
-        } else {
-            Vec::new()
-        }
-    })
+    let swizzled =
+        axis_changes().skip(1).map(|swizzle| Convention { swizzle, ..Convention::PLAIN });
+    let conventions: Vec<_> =
+        rotated.chain(swizzled.filter(|_| !catalogue[0].evidence.is_stored())).collect();
+    each_under(catalogue, &conventions, &surviving)
 }
 
 fn surviving(hypothesis: Hypothesis) -> Vec<Hypothesis> {
@@ -181,7 +165,10 @@ fn with_agreed_rotation<'a>(catalogue: &[Hypothesis<'a>]) -> Vec<Hypothesis<'a>>
                 .unwrap_or_default()
         });
     }
-    let Some(rotation) = rotation::by_consensus(&catalogue[0]) else { return Vec::new() };
+    let is_new = |rotation: &DMat3| !rotation.abs_diff_eq(DMat3::IDENTITY, 0.01);
+    let Some(rotation) = rotation::by_consensus(&catalogue[0]).filter(is_new) else {
+        return Vec::new();
+    };
     let conventions: Vec<_> = reorderings()
         .map(|swizzle| Convention { swizzle, ..Convention::fitted(rotation) })
         .collect();
@@ -189,7 +176,7 @@ fn with_agreed_rotation<'a>(catalogue: &[Hypothesis<'a>]) -> Vec<Hypothesis<'a>>
         .filter_map(|swizzle| Convention { swizzle, ..Convention::fitted(rotation) }.squared())
         .filter(|square| square.rotation != DMat3::IDENTITY && square.swizzle != DMat3::IDENTITY)
         .collect();
-    let mut found: Vec<_> = swizzled_under(catalogue, &square);
+    let mut found: Vec<_> = each_under(catalogue, &square, &surviving);
     // A decoder's normals lie on its grid whatever the rotation, which rules most out before any fitting.
     if found.is_empty() {
         let is_possible = |it: &Hypothesis| it.filter.is_none() && it.has_the_grid();
@@ -263,10 +250,16 @@ fn with_rotation_of_grid<'a>(catalogue: &[Hypothesis<'a>]) -> Vec<Hypothesis<'a>
     let Some(neighbours) = is_fit.then(|| lattice::neighbours(&catalogue[0])).flatten() else {
         return Vec::new();
     };
-    let conventions: Vec<_> = parallel::flat_map(catalogue, |it| {
-        lattice::conventions(it, neighbours).into_iter().take(48)
-    });
-    each_under(catalogue, &conventions, &surviving)
+    parallel::flat_map(catalogue, |right| {
+        let conventions = lattice::conventions(right, neighbours).into_iter().take(48);
+        // A filter's normals lie on no grid.
+        let shares_grid =
+            |it: &&Hypothesis| it.mode.without_fault() == right.mode && it.filter.is_none();
+        let tried = conventions.flat_map(|convention| {
+            catalogue.iter().filter(shares_grid).map(move |it| it.under(convention))
+        });
+        tried.flat_map(surviving).collect::<Vec<_>>()
+    })
 }
 
 /// A rough rotation made exact, in two steps, of which few hypotheses need the second.
@@ -365,7 +358,9 @@ fn judge<'a>(standing: &[Hypothesis<'a>], known: &Known) -> Option<Ranking<'a>> 
         && tells_directions_apart(best)
         && is_unbiased(best)
         && best.has_the_grid()
-        && best.beats_no_codec();
+        && best.beats_no_codec()
+        // A negated face is no reason to believe in a codec that nothing else shows.
+        && !(best.is_finer_than_data() && best.only_negates());
     is_match.then_some(Ranking { order, equal, unexplained: misses, is_match })
 }
 

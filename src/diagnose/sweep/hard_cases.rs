@@ -181,3 +181,22 @@ fn normals_that_were_never_rounded_are_given_no_encoding() {
         "Healthy. The encoding is too fine for this data to name. No fault shows."
     );
 }
+
+#[test]
+fn a_negated_wall_is_not_taken_for_a_folds_pole() {
+    let with_wall = |engine: Engine, facing: DVec3| {
+        let case = case(6, engine, "none", Aid::Reference);
+        let mut scene = Scene::new(&mut Rng::with_seed(case.seed), case.bumps);
+        let wall = scene::Hit { normal: facing, ..scene.hits.iter().find_map(|it| *it).unwrap() };
+        scene.hits[..8 * WIDTH].fill(Some(wall));
+        let mut contents = case.contents(&scene);
+        contents[..8 * WIDTH].fill(engine.encode(-facing, "none"));
+        case.buffers(&scene, &contents).diagnose().unwrap().0
+    };
+    for facing in [DVec3::Z, DVec3::NEG_Z, DVec3::X] {
+        let found = with_wall(XYZ, facing);
+        assert_eq!((found.verdict, found.candidates[0].fault_name()), (Verdict::Fault, "negated"));
+    }
+    let report = with_wall(engine("oct", "rg", 16, true), DVec3::NEG_Z).report().concat();
+    assert!(report.contains("inside out"), "{report}");
+}
