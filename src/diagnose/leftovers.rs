@@ -76,7 +76,7 @@ pub fn explain(all: &[Compared], causes: &[Cause], stray: f64) -> Leftovers {
     });
     let is_constant = |it: &Compared| by_value.contains_key(&key(it));
 
-    let varied: Vec<_> = wrong.iter().filter(|it| !is_constant(it)).take(600).collect();
+    let varied: Vec<_> = wrong.iter().copied().filter(|it| !is_constant(it)).take(600).collect();
     let count = |cause: &Cause| {
         let explained: Vec<_> =
             varied.iter().filter(|it| (cause.explains)(it)).map(|it| it.truth).collect();
@@ -107,6 +107,15 @@ pub fn explain(all: &[Compared], causes: &[Cause], stray: f64) -> Leftovers {
     let lost = constant_in.iter().filter(is_lost).count();
     let may_be_lost = lost >= 3 && 3 * lost >= constant_in.len();
     if is_few(wrong.len()) && !may_be_lost {
+        // Strays are wrong in any way. Those that all fit one fault may be the little that shows of it.
+        let fits_all = |cause: &Cause| varied.iter().all(|it| (cause.explains)(it));
+        let hinted = causes.iter().position(|cause| cause.fewest_directions > 1 && fits_all(cause));
+        let is_hint = varied.len() >= 5 && count_directions(varied.iter().map(|it| it.truth)) >= 3;
+        if let Some(index) = hinted.filter(|_| is_hint && found.cause.is_none()) {
+            let Cause { name, message, .. } = &causes[index];
+            found.findings.push(Finding::new(name, share(varied.len()), message));
+            (found.verdict, found.cause) = (Verdict::Insufficient, hinted);
+        }
         return found;
     }
     let constant = wrong.extract_if(.., |it| is_constant(it)).count();

@@ -107,6 +107,11 @@ pub fn conclude_from_leftovers(
     diagnosis.candidates[0].mistake = cause;
     diagnosis.untested.retain(|fault| Some(fault.name) != cause);
     diagnosis.paragraphs[0] = match cause {
+        Some(cause) if diagnosis.verdict == Verdict::Insufficient => {
+            format!(
+                "A few pixels look like {cause}, but too few to be sure. The best fit is {named}."
+            )
+        }
         Some(cause) => {
             format!("The encoding is {named}. The fault is {cause}, on part of the frame.")
         }

@@ -62,6 +62,7 @@ pub fn rank<'a>(evidence: &'a [Evidence<'a>], known: &Known) -> Option<Ranking<'
         &[with_other_axes, with_rotation_of_grid, with_agreed_rotation, with_rotation_by_trial];
     if let Some(convention) = known.convention {
         plain.iter_mut().for_each(|hypothesis| *hypothesis = hypothesis.under(convention));
+        // One round, in which nothing is added.
         stages = &[|_| Vec::new()];
     }
     let mut standing: Vec<_> =

@@ -200,3 +200,11 @@ fn a_negated_wall_is_not_taken_for_a_folds_pole() {
     let report = with_wall(engine("oct", "rg", 16, true), DVec3::NEG_Z).report().concat();
     assert!(report.contains("inside out"), "{report}");
 }
+
+#[test]
+fn strays_that_all_fit_one_fault_are_not_cleared() {
+    let case = case(13705, engine("oct", "rg", 16, false), "no-unfold", Aid::Depth);
+    let case = Case { extent: Extent::Part, bumps: Bumps::Waves(0.16), is_decoded: true, ..case };
+    let found = diagnosis(case);
+    assert_eq!((found.verdict, found.findings[0].kind), (Verdict::Insufficient, "no-unfold"));
+}
