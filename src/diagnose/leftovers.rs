@@ -105,7 +105,12 @@ pub fn explain(all: &[Compared], causes: &[Cause], stray: f64) -> Leftovers {
         *right_in.get(*cell).unwrap_or(&0) < (**count).div_ceil(3).min(6)
     };
     let lost = constant_in.iter().filter(is_lost).count();
-    let may_be_lost = lost >= 3 && 3 * lost >= constant_in.len();
+    // Or all that shows of them is a face, too small for a sky.
+    let is_face = |(cell, count): &(_, &usize)| 10 * right_in.get(*cell).unwrap_or(&0) < **count;
+    let in_faces: usize = constant_in.iter().filter(is_face).map(|(_, count)| count).sum();
+    let constant: usize = constant_in.values().sum();
+    let may_be_lost = lost >= 3 && 3 * lost >= constant_in.len()
+        || !is_few(in_faces) && 5 * in_faces >= 4 * constant && share(constant) < 0.1;
     if is_few(wrong.len()) && !may_be_lost {
         // Strays are wrong in any way. Those that all fit one fault may be the little that shows of it.
         let fits_all = |cause: &Cause| varied.iter().all(|it| (cause.explains)(it));
@@ -118,7 +123,7 @@ pub fn explain(all: &[Compared], causes: &[Cause], stray: f64) -> Leftovers {
         }
         return found;
     }
-    let constant = wrong.extract_if(.., |it| is_constant(it)).count();
+    wrong.retain(|it| !is_constant(it));
     if may_be_lost {
         let message = "These pixels hold one value, and few others face as they do. That may be the sky or an unlit material, or an encoder that fails for those directions.";
         let message = format!("{message} {}", wrong_octants(all));

@@ -41,6 +41,8 @@ fn directions_that_an_encoder_loses_are_not_taken_for_sky() {
     }
     let near_cleared = case(8273, engine("xyz", "rgb", 8, false), "lost-directions", Aid::Depth);
     assert_eq!(Case { bumps: Bumps::Grain(0.12), ..near_cleared }.outcome(), Outcome::Declined);
+    let one_face = case(14831, engine("oct", "ba", 16, true), "lost-directions", Aid::Depth);
+    assert_eq!(one_face.outcome(), Outcome::Declined);
     let bumpy = case(9395, PACKED_XYZ, "lost-directions", Aid::Depth);
     assert_eq!(Case { bumps: Bumps::Waves(0.16), ..bumpy }.outcome(), Outcome::Declined);
 }
