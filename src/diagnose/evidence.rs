@@ -13,6 +13,8 @@ use crate::io::npy::Element;
 const CHECKED: usize = 150_000;
 const RANKED: usize = 3000;
 const CREASES: usize = 32;
+/// The neighbours that a filter may lean towards.
+pub const DIAGONALS: [IVec2; 4] = [ivec2(-1, -1), ivec2(1, 1), ivec2(-1, 1), ivec2(1, -1)];
 
 /// The true normals.
 pub struct Truth {
@@ -86,9 +88,8 @@ impl Truth {
     fn creases(&self) -> Vec<usize> {
         let sharpness = |&pixel: &usize| {
             let n = self.normal(pixel)?;
-            let diagonals = [ivec2(-1, -1), ivec2(1, 1), ivec2(-1, 1), ivec2(1, -1)];
             let gaps =
-                diagonals.into_iter().map(|step| Some(self.beside(pixel, step)?.distance(n)));
+                DIAGONALS.into_iter().map(|step| Some(self.beside(pixel, step)?.distance(n)));
             Some((gaps.sum::<Option<f64>>()?, pixel))
         };
         let mut pixels: Vec<_> =
@@ -138,7 +139,7 @@ pub struct Evidence<'a> {
     pub rows_from_bottom: bool,
     /// Each with a different true normal.
     pub samples: Vec<Sample>,
-    /// Where a filter would show most.
+    /// Where a filter would show most. Stored codes have been through none.
     pub creases: Vec<Sample>,
     /// How far saving can have moved what a pixel of the buffer stands for.
     pub tolerance: f64,
@@ -163,15 +164,11 @@ impl<'a> Evidence<'a> {
         let mut known = HashSet::default();
         // Rounded, so that the last digits of one flat face do not count as many normals.
         let is_new = |sample: &Sample| known.insert((sample.truth * 1e5).round().as_ivec3());
-        evidence.samples = truth
-            .pixels
-            .iter()
-            .filter_map(|&pixel| evidence.at(pixel))
-            .filter(is_new)
-            .take(RANKED)
-            .collect();
-        evidence.creases =
-            truth.creases().into_iter().filter_map(|pixel| evidence.at(pixel)).collect();
+        evidence.samples = evidence.checked().filter(is_new).take(RANKED).collect();
+        if !evidence.is_stored() {
+            evidence.creases =
+                truth.creases().into_iter().filter_map(|pixel| evidence.at(pixel)).collect();
+        }
         evidence
     }
 
@@ -181,6 +178,11 @@ impl<'a> Evidence<'a> {
             truth: self.truth.normal(pixel)?,
             seen: self.reading.value(self.buffer, self.row_matched(pixel)),
         })
+    }
+
+    /// Every pixel that the best hypothesis is checked on.
+    pub fn checked(&self) -> impl Iterator<Item = Sample> {
+        self.truth.pixels.iter().filter_map(|&pixel| self.at(pixel))
     }
 
     /// A pixel of the reference as one of the buffer, or the other way round.

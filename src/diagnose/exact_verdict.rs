@@ -66,8 +66,8 @@ pub fn judge(
         _ => [false, true].into_iter().take(1 + usize::from(may_flip)).collect(),
     };
     let whole = gather(buffer, truth, &orders);
-    // No search for a convention makes one candidate explain a frame that is partly right and partly not.
     let is_stored = whole[0].iter().any(Evidence::is_stored);
+    // No search for a convention makes one candidate explain a frame that is partly right and partly not.
     let mixed = fit.filter(|&(fit, picture)| {
         fit.is_close() && (fit.is_mixed() || has_patches(fit, picture, truth, is_stored))
     });
@@ -148,8 +148,7 @@ pub fn judge(
         add_leftovers(&mut diagnosis, &best);
     }
 
-    let samples: Vec<_> =
-        truth.pixels.iter().filter_map(|&pixel| best.evidence.at(pixel)).collect();
+    let samples: Vec<_> = best.evidence.checked().collect();
     if diagnosis.layout.is_none() {
         observe(&mut diagnosis, &best, &samples, fit.map(|(fit, _)| fit));
     }
@@ -287,8 +286,7 @@ fn add_leftovers(diagnosis: &mut Diagnosis, best: &Hypothesis) {
         return;
     }
     let truth = best.evidence.truth;
-    let samples: Vec<_> =
-        truth.pixels.iter().filter_map(|&pixel| best.evidence.at(pixel)).collect();
+    let samples: Vec<_> = best.evidence.checked().collect();
     let compare = |(index, sample): (usize, &Sample)| {
         let residual = best.residual(sample);
         // Where the codec itself is singular, the least doubt about the rotation throws a prediction off.

@@ -2,11 +2,11 @@
 
 use std::f64::consts::TAU;
 
-use glam::{DMat3, DVec3, DVec4, IVec2, ivec2};
+use glam::{DMat3, DVec3, DVec4, IVec2};
 
 use super::{
     convention::{Convention, Origin},
-    evidence::{Evidence, Sample},
+    evidence::{DIAGONALS, Evidence, Sample},
     picture::Container,
     reading::Reading,
     variants::{Mistake, Variants},
@@ -74,9 +74,7 @@ impl<'a> Hypothesis<'a> {
                 <&Fault>::all().filter(shows).filter_map(|fault| clean.with_fault(fault).ok())
             {
                 let filters = match mode.fault().injection {
-                    Injection::Filter if has_surfaces => {
-                        [ivec2(-1, -1), ivec2(1, 1), ivec2(-1, 1), ivec2(1, -1)].map(Some).to_vec()
-                    }
+                    Injection::Filter if has_surfaces => DIAGONALS.map(Some).to_vec(),
                     Injection::Filter => Vec::new(),
                     _ => vec![None],
                 };
@@ -323,15 +321,10 @@ impl<'a> Hypothesis<'a> {
 
     /// Whether all that its fault does here is to negate some normals, as `sign-zero` does to a face at the pole.
     pub fn only_negates(&self) -> bool {
-        let samples =
-            self.evidence.truth.pixels.iter().filter_map(|&pixel| self.evidence.at(pixel));
-        let mut cosines = samples
-            .map(|sample| self.convention.ideal(sample.truth).dot(self.seen(&sample)))
-            .filter(|cosine| *cosine < 1.0 - GROSS);
-        self.is_faulty()
-            && cosines
-                .next()
-                .is_some_and(|first| first.max(cosines.fold(-1.0, f64::max)) < GROSS - 1.0)
+        let cosine = |sample: Sample| self.convention.ideal(sample.truth).dot(self.seen(&sample));
+        let mut moved =
+            self.evidence.checked().map(cosine).filter(|it| *it < 1.0 - GROSS).peekable();
+        self.is_faulty() && moved.peek().is_some() && moved.all(|it| it < GROSS - 1.0)
     }
 
     pub fn on<'b>(&self, evidence: &'b Evidence<'b>) -> Hypothesis<'b> {

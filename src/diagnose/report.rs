@@ -48,9 +48,8 @@ pub fn diagnosis(ranking: &Ranking, things: &str) -> Diagnosis {
     };
     diagnosis.conclude(if best.is_faulty() { Verdict::Fault } else { Verdict::Healthy }, headline);
     diagnosis.list_alternatives(equal.iter().map(|it| &it.mode));
-    let samples = || best.evidence.truth.pixels.iter().filter_map(|&pixel| best.evidence.at(pixel));
     if best.is_faulty() {
-        let affected = samples().filter(|sample| best.is_affected(sample)).count();
+        let affected = best.evidence.checked().filter(|sample| best.is_affected(sample)).count();
         diagnosis.findings.push(Finding::new(
             best.fault_name(),
             affected as f64 / checked as f64,
@@ -58,7 +57,9 @@ pub fn diagnosis(ranking: &Ranking, things: &str) -> Diagnosis {
         ));
     }
     let error = ErrorSummary::of(
-        samples().map(|sample| (best.convention.ideal(sample.truth), best.seen(&sample))),
+        best.evidence
+            .checked()
+            .map(|sample| (best.convention.ideal(sample.truth), best.seen(&sample))),
     );
     diagnosis.paragraphs.push(format!(
         "The evidence: it predicts {} of the {checked} {things} checked, as exactly as the data allows. \

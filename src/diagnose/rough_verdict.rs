@@ -179,7 +179,7 @@ fn add_lengths(
     let rounding = 2.0 / f64::from(of.place.storage.format.bits[0]).exp2();
     let odd: Vec<_> = vectors.filter(|it| (it.length() - 1.0).abs() > 0.03 + rounding).collect();
     let share = odd.len() as f64 / geometry.points.len() as f64;
-    // It picks whatever length rounds best, often one above 1, which interpolating never gives.
+    // `best-fit` picks whatever length rounds best, often one above 1, which interpolating never gives.
     let may_be_best_fit = !of.is_of_floats() && odd.iter().any(|it| it.length() > 1.0);
     if share < 0.003 || may_be_best_fit || diagnosis.verdict != Verdict::Healthy {
         return;
