@@ -9,12 +9,8 @@ use super::{Instance, Surface, instance::NO_DEVICE};
 
 /// Asked for as extensions, not as Vulkan 1.3: RenderDoc and MoltenVK may report an older version.
 /// Each guarantees the feature of the same name.
-pub(super) const EXTENSIONS: [&CStr; 4] = [
-    khr::dynamic_rendering::NAME,
-    khr::synchronization2::NAME,
-    khr::push_descriptor::NAME,
-    ext::extended_dynamic_state::NAME,
-];
+pub(super) const EXTENSIONS: [&CStr; 3] =
+    [khr::dynamic_rendering::NAME, khr::synchronization2::NAME, ext::extended_dynamic_state::NAME];
 
 pub struct Adapter {
     pub name: String,

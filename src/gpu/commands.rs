@@ -10,6 +10,7 @@ use foldhash::HashMap;
 use super::{
     Gpu, Image, Pass, Transient, Use,
     device::{Retired, debug_text},
+    pass::check_uses,
     recorder::{self, Recorder, TIMESTAMPS},
 };
 
@@ -85,8 +86,13 @@ impl Commands {
     }
 
     /// Brings each image to its use and records a pass. Colour attachments are bound in the order given.
-    pub fn pass(&mut self, name: &'static str, uses: &[(&Image, Use)], record: impl FnOnce(&Pass)) {
-        self.pass_within(name, uses, None, record);
+    pub fn pass(
+        &mut self,
+        name: &'static str,
+        uses: &[(&Image, Use)],
+        record: impl FnOnce(&Pass) -> Result<()>,
+    ) -> Result<()> {
+        self.pass_within(name, uses, None, record)
     }
 
     /// The same, for only an area of the attachments, if one is given. The rest is left undefined.
@@ -95,8 +101,9 @@ impl Commands {
         name: &'static str,
         uses: &[(&Image, Use)],
         area: Option<vk::Rect2D>,
-        record: impl FnOnce(&Pass),
-    ) {
+        record: impl FnOnce(&Pass) -> Result<()>,
+    ) -> Result<()> {
+        let by_image = check_uses(uses, area).with_context(|| format!("the pass '{name}'"))?;
         let barrier = |&(image, next): &(&Image, Use)| {
             let last = image.last_use.get();
             let untouched = || Tracked { image: image.last_use.clone(), at_start: last, now: last };
@@ -105,14 +112,14 @@ impl Commands {
         };
         let barriers: Vec<_> = uses.iter().filter_map(barrier).collect();
         let (gpu, raw, label) = (&**self.gpu(), self.recorder(), debug_text(name));
-        let tested_depth = uses.iter().find(|it| it.1 == Use::TestedDepth).map(|it| it.0.raw);
         let pass = Pass {
             device: &gpu.device,
             commands: raw.buffer,
             gpu,
             recording: self.id,
-            uses,
-            tested_depth,
+            uses: by_image,
+            pools: &raw.descriptors,
+            sets: Default::default(),
         };
         let timed = self.timed_passes.len() < TIMED_PASSES && timestamp_bits(gpu) > 0;
         let first_query = 2 * self.timed_passes.len() as u32;
@@ -125,8 +132,8 @@ impl Commands {
                 };
             }
         };
-        // SAFETY: the buffer is recording, and each begin is matched by its end.
-        unsafe {
+        // SAFETY: the buffer is recording, the uses are checked, and each begin is matched by its end.
+        let recorded = unsafe {
             gpu.debug.cmd_begin_debug_utils_label(
                 raw.buffer,
                 &vk::DebugUtilsLabelEXT::default().label_name(&label),
@@ -136,15 +143,17 @@ impl Commands {
                 &vk::DependencyInfo::default().image_memory_barriers(&barriers),
             );
             stamp(first_query);
-            let rendering = pass.begin_rendering(area);
-            record(&pass);
+            let rendering = pass.begin_rendering(uses, area);
+            let recorded = record(&pass);
             if rendering {
                 gpu.rendering.cmd_end_rendering(raw.buffer);
             }
             stamp(first_query + 1);
             gpu.debug.cmd_end_debug_utils_label(raw.buffer);
-        }
+            recorded
+        };
         self.timed_passes.extend(timed.then_some(name));
+        recorded.with_context(|| format!("the pass '{name}'"))
     }
 
     pub fn submit(self) -> Result<Submitted> {

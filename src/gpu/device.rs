@@ -36,7 +36,6 @@ pub struct Device {
     pub(super) debug: ext::debug_utils::Device,
     pub(super) rendering: khr::dynamic_rendering::Device,
     pub(super) sync: khr::synchronization2::Device,
-    pub(super) descriptors: khr::push_descriptor::Device,
     pub(super) dynamic_state: ext::extended_dynamic_state::Device,
     /// The fence of the submission that may still be running.
     pub(super) in_flight: Cell<Option<vk::Fence>>,
@@ -98,7 +97,6 @@ impl Device {
             debug: ext::debug_utils::Device::new(&instance.raw, &device),
             rendering: khr::dynamic_rendering::Device::new(&instance.raw, &device),
             sync: khr::synchronization2::Device::new(&instance.raw, &device),
-            descriptors: khr::push_descriptor::Device::new(&instance.raw, &device),
             dynamic_state: ext::extended_dynamic_state::Device::new(&instance.raw, &device),
             in_flight: Cell::new(None),
             retired: RefCell::default(),
@@ -142,7 +140,7 @@ impl Device {
         self.adapter.properties.limits.max_image_dimension2_d
     }
 
-    fn features_of(&self, format: vk::Format) -> vk::FormatFeatureFlags {
+    pub(super) fn features_of(&self, format: vk::Format) -> vk::FormatFeatureFlags {
         // SAFETY: a query on a live adapter.
         unsafe { self.instance.raw.get_physical_device_format_properties(self.adapter.raw, format) }
             .optimal_tiling_features

@@ -2,7 +2,7 @@
 
 use std::{cell::Cell, rc::Rc};
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use ash::vk;
 use gpu_allocator::MemoryLocation;
 
@@ -13,8 +13,9 @@ use super::{
 };
 
 pub struct Image {
-    pub format: vk::Format,
-    pub size: vk::Extent2D,
+    format: vk::Format,
+    size: vk::Extent2D,
+    usage: vk::ImageUsageFlags,
     pub(super) raw: vk::Image,
     pub(super) levels: u32,
     /// As the last submission left it.
@@ -70,6 +71,21 @@ impl Image {
             width.min(height) > 0 && (1..=width.max(height).ilog2() + 1).contains(&levels),
             "'{name}' has no such size"
         );
+        let usage = usage | vk::ImageUsageFlags::SAMPLED;
+        // SAFETY: a query on a live adapter.
+        let _limits = unsafe {
+            let (kind, tiling) = (vk::ImageType::TYPE_2D, vk::ImageTiling::OPTIMAL);
+            let (instance, flags) = (&gpu.instance.raw, vk::ImageCreateFlags::empty());
+            instance.get_physical_device_image_format_properties(
+                gpu.adapter.raw,
+                format,
+                kind,
+                tiling,
+                usage,
+                flags,
+            )
+        }
+        .with_context(|| format!("{} cannot make '{name}' in {format:?}", gpu.adapter.name))?;
         let info = vk::ImageCreateInfo::default()
             .image_type(vk::ImageType::TYPE_2D)
             .format(format)
@@ -77,7 +93,7 @@ impl Image {
             .mip_levels(levels)
             .array_layers(1)
             .samples(vk::SampleCountFlags::TYPE_1)
-            .usage(usage | vk::ImageUsageFlags::SAMPLED);
+            .usage(usage);
         // SAFETY: the memory meets the new image's requirements, and is bound before the view is made.
         unsafe {
             let image = Owned::new(gpu, name, gpu.device.create_image(&info, None))?;
@@ -99,12 +115,30 @@ impl Image {
                 &format!("{name} view"),
                 gpu.device.create_image_view(&view_info, None),
             )?;
-            Ok(Self { levels, own: Some((view, image, memory)), ..borrowed })
+            Ok(Self { levels, usage, own: Some((view, image, memory)), ..borrowed })
         }
     }
 
     pub(super) fn borrowed(raw: vk::Image, format: vk::Format, size: vk::Extent2D) -> Self {
-        Self { format, size, raw, levels: 1, last_use: Rc::new(Cell::new(Use::Nothing)), own: None }
+        let (usage, last_use) =
+            (vk::ImageUsageFlags::TRANSFER_DST, Rc::new(Cell::new(Use::Nothing)));
+        Self { format, size, usage, raw, levels: 1, last_use, own: None }
+    }
+
+    pub fn format(&self) -> vk::Format {
+        self.format
+    }
+
+    pub fn size(&self) -> vk::Extent2D {
+        self.size
+    }
+
+    pub(super) fn allows(&self, usage: Use) -> bool {
+        match usage {
+            Use::Nothing => false,
+            Use::Present => self.own.is_none(),
+            _ => self.usage.contains(usage.needs()),
+        }
     }
 
     /// How many bytes an area of one mip level takes when it is copied.
@@ -130,6 +164,7 @@ impl Image {
             start >= 0 && start as u64 + u64::from(length) <= u64::from((side >> level).max(1))
         };
         level < self.levels
+            && extent.width.min(extent.height) > 0
             && fits(offset.x, extent.width, self.size.width)
             && fits(offset.y, extent.height, self.size.height)
     }

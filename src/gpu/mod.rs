@@ -6,6 +6,7 @@ mod adapter;
 mod buffer;
 mod commands;
 pub mod compiler;
+mod descriptors;
 mod device;
 mod image;
 mod instance;

@@ -1,8 +1,16 @@
 //! What can be done inside a pass, beside ash's own calls.
 
-use ash::vk;
+use std::{cell::RefCell, collections::hash_map::Entry, rc::Rc};
 
-use super::{Image, Pipeline, Sampler, Transient, Use, device::Device};
+use anyhow::{Context, Result, bail, ensure};
+use ash::vk::{self, Handle};
+use foldhash::HashMap;
+
+use super::{
+    Image, Pipeline, Sampler, Transient, Use,
+    descriptors::{DescriptorPools, TEXTURE, UNIFORM},
+    device::Device,
+};
 
 /// What a shader reads at one binding.
 #[derive(Clone, Copy)]
@@ -14,8 +22,8 @@ pub enum Binding<'a> {
 impl Binding<'_> {
     pub fn descriptor_type(&self) -> vk::DescriptorType {
         match self {
-            Self::Uniform(..) => vk::DescriptorType::UNIFORM_BUFFER,
-            Self::Texture(..) => vk::DescriptorType::COMBINED_IMAGE_SAMPLER,
+            Self::Uniform(..) => UNIFORM,
+            Self::Texture(..) => TEXTURE,
         }
     }
 }
@@ -24,62 +32,82 @@ impl Binding<'_> {
 pub struct Pass<'a> {
     pub device: &'a ash::Device,
     pub commands: vk::CommandBuffer,
-    pub(super) gpu: &'a Device,
+    pub(super) gpu: &'a Rc<Device>,
     pub(super) recording: u64,
-    pub(super) uses: &'a [(&'a Image, Use)],
-    pub(super) tested_depth: Option<vk::Image>,
+    pub(super) uses: HashMap<vk::Image, Use>,
+    pub(super) pools: &'a RefCell<DescriptorPools>,
+    /// By their layout and contents. Draws that differ only in their uniforms' offsets share one.
+    pub(super) sets: RefCell<HashMap<Vec<[u64; 2]>, vk::DescriptorSet>>,
 }
 
 impl Pass<'_> {
-    /// Binds a pipeline, and pushes a descriptor for each of its numbered bindings.
-    pub fn bind(&self, pipeline: &Pipeline, bindings: &[(u32, Binding)]) {
+    /// Binds a pipeline, and something to each of its numbered bindings.
+    pub fn bind(&self, pipeline: &Pipeline, bindings: &[(u32, Binding)]) -> Result<()> {
         let types = bindings.iter().map(|(number, binding)| (*number, binding.descriptor_type()));
-        assert!(
+        ensure!(
             types.eq(pipeline.bindings.iter().copied()),
             "these are not the pipeline's bindings"
         );
-        let point = vk::PipelineBindPoint::GRAPHICS;
-        // SAFETY: the buffer is recording.
-        unsafe { self.device.cmd_bind_pipeline(self.commands, point, pipeline.handle.raw) };
-        let infos = bindings.iter().map(|(_, binding)| match *binding {
-            Binding::Uniform(Transient { buffer, offset, size, recording }) => {
-                assert_eq!(recording, self.recording, "the uniforms belong to other commands");
-                (Some(vk::DescriptorBufferInfo { buffer, offset, range: size }), None)
-            }
-            Binding::Texture(image, sampler) => {
-                let is_tested = self.tested_depth == Some(image.raw);
-                let usage = if is_tested { Use::TestedDepth } else { Use::Sampled };
-                let (image_view, image_layout) = (image.view(), usage.scope().2);
-                (
-                    None,
-                    Some(vk::DescriptorImageInfo {
-                        sampler: sampler.0.raw,
-                        image_view,
-                        image_layout,
-                    }),
-                )
-            }
-        });
-        let infos: Vec<_> = infos.collect();
-        let writes = bindings.iter().zip(&infos).map(|((number, binding), (buffer, image))| {
-            vk::WriteDescriptorSet::default()
-                .dst_binding(*number)
-                .descriptor_type(binding.descriptor_type())
-                .buffer_info(buffer.as_slice())
-                .image_info(image.as_slice())
-                .descriptor_count(1)
-        });
-        let writes: Vec<_> = writes.collect();
-        // SAFETY: the pipeline's layout was made from these same bindings.
-        unsafe {
-            self.gpu.descriptors.cmd_push_descriptor_set(
-                self.commands,
-                point,
-                pipeline.layout.raw,
-                0,
-                &writes,
-            )
+        let (mut key, mut offsets) = (vec![[pipeline.set_layout.raw.as_raw(), 0]], Vec::new());
+        for (_, binding) in bindings {
+            key.push(match *binding {
+                Binding::Uniform(Transient { buffer, offset, size, recording }) => {
+                    ensure!(recording == self.recording, "the uniforms belong to other commands");
+                    offsets.push(u32::try_from(offset)?);
+                    [buffer.as_raw(), size]
+                }
+                Binding::Texture(image, sampler) => [image.raw.as_raw(), sampler.0.raw.as_raw()],
+            });
+        }
+        let set = match self.sets.borrow_mut().entry(key) {
+            Entry::Occupied(written) => *written.get(),
+            Entry::Vacant(unwritten) => *unwritten.insert(self.write_set(pipeline, bindings)?),
         };
+        let (point, layout) = (vk::PipelineBindPoint::GRAPHICS, pipeline.layout.raw);
+        // SAFETY: the buffer is recording, and the set was made for this pipeline's layout.
+        unsafe {
+            self.device.cmd_bind_pipeline(self.commands, point, pipeline.handle.raw);
+            self.device.cmd_bind_descriptor_sets(self.commands, point, layout, 0, &[set], &offsets);
+        }
+        Ok(())
+    }
+
+    fn write_set(
+        &self,
+        pipeline: &Pipeline,
+        bindings: &[(u32, Binding)],
+    ) -> Result<vk::DescriptorSet> {
+        let set = self.pools.borrow_mut().allocate(self.gpu, &pipeline.set_layout)?;
+        for &(number, binding) in bindings {
+            let write = vk::WriteDescriptorSet::default()
+                .dst_set(set)
+                .dst_binding(number)
+                .descriptor_type(binding.descriptor_type());
+            let (buffers, images);
+            let write = match binding {
+                Binding::Uniform(Transient { buffer, size, .. }) => {
+                    let most = self.gpu.adapter.properties.limits.max_uniform_buffer_range;
+                    ensure!((1..=most.into()).contains(&size), "the uniforms have no such size");
+                    buffers = [vk::DescriptorBufferInfo { buffer, offset: 0, range: size }];
+                    write.buffer_info(&buffers)
+                }
+                Binding::Texture(image, sampler) => {
+                    let usage = self.uses.get(&image.raw).context("the pass lacks this texture")?;
+                    let (Use::Sampled | Use::TestedDepth) = usage else {
+                        bail!("a texture cannot be sampled while its use is {usage:?}")
+                    };
+                    images = [vk::DescriptorImageInfo {
+                        sampler: sampler.0.raw,
+                        image_view: image.view(),
+                        image_layout: usage.scope().2,
+                    }];
+                    write.image_info(&images)
+                }
+            };
+            // SAFETY: the set is new, and has this binding.
+            unsafe { self.device.update_descriptor_sets(&[write], &[]) };
+        }
+        Ok(set)
     }
 
     pub fn set_culling(&self, cull: vk::CullModeFlags, front: vk::FrontFace) {
@@ -106,20 +134,24 @@ impl Pass<'_> {
         };
     }
 
-    /// Starts rendering to the attachments among its uses, if there are any.
-    pub(super) fn begin_rendering(&self, area: Option<vk::Rect2D>) -> bool {
+    /// Starts rendering to the attachments among `uses`, if there are any.
+    ///
+    /// # Safety
+    /// They are in their layouts, and have passed [`check_uses`].
+    pub(super) unsafe fn begin_rendering(
+        &self,
+        uses: &[(&Image, Use)],
+        area: Option<vk::Rect2D>,
+    ) -> bool {
         let (mut colors, mut depth, mut size) = (Vec::new(), None, None);
-        for &(image, usage) in self.uses {
+        for &(image, usage) in uses {
             let Some(attachment) = usage.attachment() else { continue };
-            let fits = size.is_none_or(|size| size == image.size)
-                && area.is_none_or(|area| image.holds(0, area));
-            assert!(fits, "the attachments do not cover the area");
             let attachment = attachment.image_view(image.view());
             match usage {
                 Use::ClearedDepth | Use::TestedDepth => depth = Some(attachment),
                 _ => colors.push(attachment),
             }
-            size = Some(image.size);
+            size = Some(image.size());
         }
         let Some(size) = size else { return false };
         let area = area.unwrap_or(size.into());
@@ -134,7 +166,7 @@ impl Pass<'_> {
             .width(size.width as f32)
             .height(size.height as f32)
             .max_depth(1.0);
-        // SAFETY: the barriers have put each attachment in its layout.
+        // SAFETY: passed on to the caller.
         unsafe {
             self.gpu.rendering.cmd_begin_rendering(self.commands, &info);
             self.device.cmd_set_viewport(self.commands, 0, &[viewport]);
@@ -143,4 +175,26 @@ impl Pass<'_> {
         self.set_culling(vk::CullModeFlags::NONE, vk::FrontFace::COUNTER_CLOCKWISE);
         true
     }
+}
+
+/// Each image's one use, if it was made for that and the attachments cover the area.
+pub(super) fn check_uses(
+    uses: &[(&Image, Use)],
+    area: Option<vk::Rect2D>,
+) -> Result<HashMap<vk::Image, Use>> {
+    let (mut by_image, mut size) = (HashMap::default(), None);
+    for &(image, usage) in uses {
+        ensure!(image.allows(usage), "an image was not made for the use {usage:?}");
+        let other = by_image.insert(image.raw, usage);
+        ensure!(
+            other.is_none() || other == Some(usage) && usage == Use::Sampled,
+            "an image has two uses"
+        );
+        if usage.attachment().is_some() {
+            let fits = *size.get_or_insert(image.size()) == image.size()
+                && area.is_none_or(|area| image.holds(0, area));
+            ensure!(fits, "the attachments do not cover the area");
+        }
+    }
+    Ok(by_image)
 }

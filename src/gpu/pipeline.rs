@@ -1,11 +1,11 @@
-//! Graphics pipelines, for dynamic rendering and push descriptors.
+//! Graphics pipelines, for dynamic rendering.
 
 use std::rc::Rc;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use ash::vk;
 
-use super::{device::Device, owned::Owned};
+use super::{descriptors::MOST_BINDINGS, device::Device, owned::Owned};
 
 /// One vertex buffer.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -41,7 +41,7 @@ pub struct Pipeline {
     pub(super) handle: Owned<vk::Pipeline>,
     pub(super) layout: Owned<vk::PipelineLayout>,
     pub(super) bindings: Vec<(u32, vk::DescriptorType)>,
-    _set_layout: Owned<vk::DescriptorSetLayout>,
+    pub(super) set_layout: Owned<vk::DescriptorSetLayout>,
 }
 
 impl Pipeline {
@@ -143,16 +143,20 @@ impl Pipeline {
         };
         let handle =
             Owned::new(gpu, name, created.map(|made| made[0]).map_err(|(_, error)| error))?;
-        Ok(Self { handle, layout, bindings: state.bindings.clone(), _set_layout: set_layout })
+        Ok(Self { handle, layout, bindings: state.bindings.clone(), set_layout })
     }
 }
 
-/// The layout holds only what will be pushed: lavapipe crashes on a descriptor that was never written.
+/// The layout holds only what will be written: lavapipe crashes on a descriptor that was never written.
 fn layouts(
     gpu: &Rc<Device>,
     name: &str,
     state: &PipelineState,
 ) -> Result<(Owned<vk::DescriptorSetLayout>, Owned<vk::PipelineLayout>)> {
+    ensure!(
+        state.bindings.len() <= MOST_BINDINGS && state.bindings.is_sorted_by(|a, b| a.0 < b.0),
+        "'{name}' has too many bindings, or they are out of order"
+    );
     let describe = |&(number, kind)| {
         vk::DescriptorSetLayoutBinding::default()
             .binding(number)
@@ -161,9 +165,7 @@ fn layouts(
             .stage_flags(vk::ShaderStageFlags::VERTEX | vk::ShaderStageFlags::FRAGMENT)
     };
     let bindings: Vec<_> = state.bindings.iter().map(describe).collect();
-    let set_info = vk::DescriptorSetLayoutCreateInfo::default()
-        .flags(vk::DescriptorSetLayoutCreateFlags::PUSH_DESCRIPTOR_KHR)
-        .bindings(&bindings);
+    let set_info = vk::DescriptorSetLayoutCreateInfo::default().bindings(&bindings);
     // SAFETY: each info outlives its call.
     unsafe {
         let set = Owned::new(gpu, name, gpu.device.create_descriptor_set_layout(&set_info, None))?;

@@ -12,7 +12,10 @@ use anyhow::Result;
 use ash::vk::{self, BufferUsageFlags as Usage};
 use gpu_allocator::MemoryLocation;
 
-use super::{Buffer, GpuOptions, Instance, Surface, device::Device, owned::Owned};
+use super::{
+    Buffer, GpuOptions, Instance, Surface, descriptors::DescriptorPools, device::Device,
+    owned::Owned,
+};
 
 pub(super) const TIMESTAMPS: u32 = 64;
 /// Room for a frame's uniforms and its panel's triangles.
@@ -54,6 +57,7 @@ pub(super) struct Recorder {
     pub timestamps: Owned<vk::QueryPool>,
     pub fence: Owned<vk::Fence>,
     pub scratch: Buffer,
+    pub descriptors: RefCell<DescriptorPools>,
 }
 
 impl Recorder {
@@ -64,6 +68,7 @@ impl Recorder {
             .flags(vk::CommandBufferUsageFlags::ONE_TIME_SUBMIT);
         // SAFETY: the handles are ours alone, and their last holder waited for the device.
         unsafe {
+            recorder.descriptors.borrow_mut().reset()?;
             device.reset_fences(&[recorder.fence.raw])?;
             device.reset_command_pool(recorder.pool.raw, vk::CommandPoolResetFlags::empty())?;
             device.begin_command_buffer(recorder.buffer, &once)?;
@@ -101,6 +106,7 @@ impl Recorder {
                     device.create_fence(&Default::default(), None),
                 )?,
                 scratch: scratch(gpu, SCRATCH_BYTES)?,
+                descriptors: RefCell::default(),
             })
         }
     }

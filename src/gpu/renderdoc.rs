@@ -11,6 +11,8 @@ use anyhow::{Context, Result, ensure};
 use libloading::Library;
 use renderdoc_sys as sys;
 
+use crate::io::renderdoc;
+
 pub struct RenderDoc(sys::RENDERDOC_API_1_4_1);
 
 /// Calls a function of the API. All of them are there in the version that was asked for.
@@ -22,8 +24,7 @@ macro_rules! call {
 }
 
 impl RenderDoc {
-    pub const HOW_TO_GET: &str =
-        "get it from renderdoc.org (Debian 12: renderdoccmd and qrenderdoc)";
+    pub const HOW_TO_GET: &str = "get it from renderdoc.org (Debian 12: renderdoccmd and qrenderdoc), or set OCTALAB_RENDERDOC to its folder";
 
     /// The RenderDoc that launched this program, if one did.
     pub fn attached() -> Option<Self> {
@@ -33,9 +34,7 @@ impl RenderDoc {
     /// Loads RenderDoc. It can only hook a Vulkan instance that is made afterwards.
     pub fn load() -> Result<Self> {
         let name = PathBuf::from(libloading::library_filename("renderdoc"));
-        // Its Windows installer does not put it on the search path.
-        let installed = std::env::var_os("ProgramFiles")
-            .map(|programs| Path::new(&programs).join("RenderDoc").join(&name));
+        let installed = Vec::from_iter(renderdoc::folders().iter().map(|it| it.join(&name)));
         // SAFETY: the library is RenderDoc's, by its name and its place.
         let library =
             installed.into_iter().chain([name]).find_map(|path| unsafe { Library::new(path) }.ok());

@@ -46,7 +46,7 @@ impl Swapchain {
         if width == 0 || height == 0 || (self.made_for != Some(wanted) && !self.remake(wanted)?) {
             return Ok(None);
         }
-        Ok(self.images.first().map(|(image, _)| image.size))
+        Ok(self.images.first().map(|(image, _)| image.size()))
     }
 
     /// Whether the last frame was lost or misfitted, so that another must be drawn.
@@ -56,6 +56,7 @@ impl Swapchain {
 
     /// Submits `commands`, with a copy of `frame` to the window at their end.
     pub fn present(&mut self, mut commands: Commands, frame: &Image) -> Result<Submitted> {
+        ensure!(!self.images.is_empty(), "the window has no area");
         // The last submission must have consumed `acquired` before it is signalled again.
         self.gpu.wait()?;
         // SAFETY: `size` has made the swapchain, and the semaphore is unsignalled.
@@ -77,7 +78,7 @@ impl Swapchain {
         let (image, drawn) = &self.images[index as usize];
         image.last_use.set(Use::Nothing);
         commands.blit("copy to window", frame, image, 0)?;
-        commands.pass("present", &[(image, Use::Present)], |_| {});
+        commands.pass("present", &[(image, Use::Present)], |_| Ok(()))?;
 
         let at = |semaphore, usage: Use| {
             [vk::SemaphoreSubmitInfo::default().semaphore(semaphore).stage_mask(usage.scope().0)]
@@ -92,36 +93,33 @@ impl Swapchain {
         self.surface.window.pre_present_notify();
         // SAFETY: the image was acquired above, and the submission signals its semaphore.
         match unsafe { self.functions.queue_present(self.gpu.queue, &info) } {
-            Ok(false) => {}
-            Ok(true) | Err(vk::Result::ERROR_OUT_OF_DATE_KHR) => self.made_for = None,
+            // Some displays call every swapchain suboptimal, and a new one helps only at a new size.
+            Ok(true) if image_size(&self.limits()?, frame.size()) != frame.size() => {
+                self.made_for = None
+            }
+            Ok(_) => {}
+            Err(vk::Result::ERROR_OUT_OF_DATE_KHR) => self.made_for = None,
             Err(error) => return Err(error).context("cannot present to the window"),
         }
         Ok(submitted)
     }
 
+    fn limits(&self) -> Result<vk::SurfaceCapabilitiesKHR> {
+        let (adapter, Surface { raw, functions, .. }) = (self.gpu.adapter.raw, &self.surface);
+        // SAFETY: a query on live objects.
+        Ok(unsafe { functions.get_physical_device_surface_capabilities(adapter, *raw) }?)
+    }
+
     /// False if the surface has no area just now.
     fn remake(&mut self, wanted: vk::Extent2D) -> Result<bool> {
         let (gpu, Surface { raw: surface, functions, .. }) = (&self.gpu, &self.surface);
-        // SAFETY: queries on live objects. Waiting for idle also covers presents, which no fence does.
-        let (limits, formats) = unsafe {
+        // SAFETY: a query on live objects. Waiting for idle also covers presents, which no fence does.
+        let formats = unsafe {
             gpu.device.device_wait_idle()?;
-            (
-                functions.get_physical_device_surface_capabilities(gpu.adapter.raw, *surface)?,
-                functions.get_physical_device_surface_formats(gpu.adapter.raw, *surface)?,
-            )
+            functions.get_physical_device_surface_formats(gpu.adapter.raw, *surface)?
         };
-        // Wayland leaves the size to us.
-        let size = match limits.current_extent.width {
-            u32::MAX => vk::Extent2D {
-                width: wanted
-                    .width
-                    .clamp(limits.min_image_extent.width, limits.max_image_extent.width),
-                height: wanted
-                    .height
-                    .clamp(limits.min_image_extent.height, limits.max_image_extent.height),
-            },
-            _ => limits.current_extent,
-        };
+        let limits = self.limits()?;
+        let size = image_size(&limits, wanted);
         if size.width == 0 || size.height == 0 {
             return Ok(false);
         }
@@ -181,6 +179,18 @@ impl Drop for Swapchain {
             let _ = self.gpu.device.device_wait_idle();
             self.functions.destroy_swapchain(self.raw, None);
         }
+    }
+}
+
+/// Wayland leaves the size to us.
+fn image_size(limits: &vk::SurfaceCapabilitiesKHR, wanted: vk::Extent2D) -> vk::Extent2D {
+    let (least, most) = (limits.min_image_extent, limits.max_image_extent);
+    match limits.current_extent.width {
+        u32::MAX => vk::Extent2D {
+            width: wanted.width.clamp(least.width, most.width),
+            height: wanted.height.clamp(least.height, most.height),
+        },
+        _ => limits.current_extent,
     }
 }
 

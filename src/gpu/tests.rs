@@ -50,7 +50,7 @@ fn submissions_reuse_command_buffers_and_keep_their_own_times() {
     with_gpu(|gpu| {
         let submit = |pass| {
             let mut commands = Commands::begin(gpu).unwrap();
-            commands.pass(pass, &[], |_| {});
+            commands.pass(pass, &[], |_| Ok(())).unwrap();
             commands.submit().unwrap()
         };
         let held = submit("held");
@@ -70,7 +70,7 @@ fn safe_code_cannot_free_or_read_too_early() {
         let target = || Image::target(gpu, "target", vk::Format::R8G8_UNORM, size).unwrap();
         let cleared = |image: &Image| {
             let mut commands = Commands::begin(gpu).unwrap();
-            commands.pass("clear", &[(image, Use::ClearedColor)], |_| {});
+            commands.pass("clear", &[(image, Use::ClearedColor)], |_| Ok(())).unwrap();
             let pending = commands.read_back(image, size.into()).unwrap();
             (commands, pending)
         };
@@ -85,14 +85,64 @@ fn safe_code_cannot_free_or_read_too_early() {
     });
 }
 
+#[test]
+fn safe_code_cannot_misuse_an_image() {
+    with_gpu(|gpu| {
+        let (size, format) = (vk::Extent2D { width: 2, height: 2 }, vk::Format::R8G8B8A8_UNORM);
+        let target = |format| Image::target(gpu, "target", format, size).unwrap();
+        let (color, depth) = (target(format), target(vk::Format::D32_SFLOAT));
+        let texture = Image::texture(gpu, "texture", format, size, 1).unwrap();
+        assert!(Image::target(gpu, "compressed", vk::Format::BC5_UNORM_BLOCK, size).is_err());
+
+        let mut commands = Commands::begin(gpu).unwrap();
+        assert!(commands.read_back(&texture, size.into()).is_err());
+        let integers = target(vk::Format::R32_UINT);
+        for (from, to) in
+            [(&texture, &color), (&color, &depth), (&color, &color), (&integers, &color)]
+        {
+            assert!(commands.blit("blit", from, to, 0).is_err());
+        }
+        for uses in [
+            &[(&texture, Use::ClearedColor)][..],
+            &[(&color, Use::ClearedDepth)],
+            &[(&color, Use::Present)],
+            &[(&color, Use::Sampled), (&color, Use::ClearedColor)],
+        ] {
+            assert!(commands.pass("pass", uses, |_| Ok(())).is_err());
+        }
+
+        let sampler = Sampler::clamped(gpu, vk::Filter::NEAREST).unwrap();
+        let [vertex, fragment] = [compiler::ShaderStage::Vertex, compiler::ShaderStage::Fragment]
+            .map(|stage| {
+                let compiler = compiler::Compiler::new(compiler::Language::GLSL).unwrap();
+                compiler.spirv("empty", "#version 450\nvoid main() {}", stage).unwrap()
+            });
+        let state =
+            PipelineState { bindings: vec![(0, descriptors::TEXTURE)], ..Default::default() };
+        // SAFETY: the shaders use nothing.
+        let pipeline = unsafe { Pipeline::new(gpu, "empty", &vertex, &fragment, &state) }.unwrap();
+        for (uses, is_allowed) in [
+            (&[][..], false),
+            (&[(&texture, Use::CopyTarget)], false),
+            (&[(&texture, Use::Sampled)], true),
+        ] {
+            let bind =
+                |pass: &Pass| pass.bind(&pipeline, &[(0, Binding::Texture(&texture, &sampler))]);
+            assert_eq!(commands.pass("pass", uses, bind).is_ok(), is_allowed);
+        }
+        commands.submit().unwrap().wait().unwrap();
+    });
+}
+
 /// RenderDoc hooks the whole process, so this test runs itself again in one of its own.
 #[test]
+#[cfg_attr(not(feature = "desktop-tests"), ignore = "needs --features desktop-tests")]
 fn a_deliberate_error_is_still_reported_under_renderdoc() {
     const IS_CHILD: &str = "OCTALAB_TEST_UNDER_RENDERDOC";
     if std::env::var_os(IS_CHILD).is_none() {
         let name = std::thread::current().name().unwrap().to_owned();
         let child = Command::new(std::env::current_exe().unwrap())
-            .args(["--exact", &name])
+            .args(["--include-ignored", "--exact", &name])
             .env(IS_CHILD, "1")
             .output()
             .unwrap();

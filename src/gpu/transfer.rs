@@ -25,7 +25,8 @@ impl Buffer {
             };
             let access = vk::AccessFlags2::VERTEX_ATTRIBUTE_READ | vk::AccessFlags2::INDEX_READ;
             pass.publish_copies(vk::PipelineStageFlags2::VERTEX_INPUT, access);
-        });
+            Ok(())
+        })?;
         commands.submit()?.wait()?;
         Ok(buffer)
     }
@@ -64,8 +65,9 @@ impl Image {
                     )
                 };
             }
-        });
-        commands.pass("ready to sample", &[(self, Use::Sampled)], |_| {});
+            Ok(())
+        })?;
+        commands.pass("ready to sample", &[(self, Use::Sampled)], |_| Ok(()))?;
         commands.submit()?.wait()
     }
 }
@@ -83,11 +85,23 @@ impl Commands {
     /// Copies an image into another of its size, `shift` pixels further right.
     pub fn blit(&mut self, name: &'static str, from: &Image, to: &Image, shift: i32) -> Result<()> {
         ensure!(
-            from.size == to.size && shift.unsigned_abs() < to.size.width,
+            from.size() == to.size() && shift.unsigned_abs() < to.size().width,
             "the images do not fit each other"
         );
+        let can = |image: &Image, feature| {
+            // Integers cannot be converted.
+            image.format() != vk::Format::R32_UINT
+                && self.gpu().features_of(image.format()).contains(feature)
+        };
+        ensure!(
+            can(from, vk::FormatFeatureFlags::BLIT_SRC)
+                && can(to, vk::FormatFeatureFlags::BLIT_DST),
+            "{:?} cannot be copied to {:?}",
+            from.format(),
+            to.format()
+        );
         self.pass(name, &[(from, Use::CopySource), (to, Use::CopyTarget)], |pass| {
-            let (width, height) = (to.size.width as i32, to.size.height as i32);
+            let (width, height) = (to.size().width as i32, to.size().height as i32);
             let corners = |shift: i32| {
                 [
                     vk::Offset3D { x: shift.max(0), y: 0, z: 0 },
@@ -113,8 +127,8 @@ impl Commands {
                     vk::Filter::NEAREST,
                 )
             };
-        });
-        Ok(())
+            Ok(())
+        })
     }
 
     pub fn read_back(&mut self, image: &Image, area: vk::Rect2D) -> Result<PendingRead> {
@@ -140,7 +154,8 @@ impl Commands {
                 )
             };
             pass.publish_copies(vk::PipelineStageFlags2::HOST, vk::AccessFlags2::HOST_READ);
-        });
+            Ok(())
+        })?;
         Ok(PendingRead { buffer, recording: self.id })
     }
 }

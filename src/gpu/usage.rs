@@ -62,6 +62,22 @@ impl Use {
         }
     }
 
+    /// What an image must have been made with.
+    pub(super) fn needs(self) -> vk::ImageUsageFlags {
+        use vk::ImageUsageFlags as Usage;
+        match self {
+            Self::Nothing | Self::Present => Usage::empty(),
+            Self::ClearedColor
+            | Self::FilledColor(_)
+            | Self::ReplacedColor
+            | Self::BlendedColor => Usage::COLOR_ATTACHMENT,
+            Self::ClearedDepth | Self::TestedDepth => Usage::DEPTH_STENCIL_ATTACHMENT,
+            Self::Sampled => Usage::SAMPLED,
+            Self::CopySource => Usage::TRANSFER_SRC,
+            Self::CopyTarget => Usage::TRANSFER_DST,
+        }
+    }
+
     /// How an attachment starts and ends. `None` for a use that is no attachment.
     pub(super) fn attachment(self) -> Option<vk::RenderingAttachmentInfo<'static>> {
         use vk::{AttachmentLoadOp as Load, AttachmentStoreOp as Store};

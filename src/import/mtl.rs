@@ -42,7 +42,12 @@ pub fn read(import: &mut Import, path: &Path) -> Vec<Definition> {
                 // Numbered, because tobj refuses an empty name.
                 plain += &format!("newmtl {}\n", names.len());
                 names.push((name.into(), line));
-            } else if !names.is_empty() {
+                continue;
+            }
+            if values(arguments).any(|word| number(word).is_none()) {
+                import.store.protect(path, split_map(&keyword, arguments).0);
+            }
+            if !names.is_empty() {
                 match tidy(&keyword, arguments) {
                     Ok(text) => plain += &text,
                     Err(why) => import
@@ -88,6 +93,14 @@ fn tidy(keyword: &str, arguments: &str) -> Result<String> {
 
 /// tobj would keep options in the file's name, so each becomes a key of its own, such as `bump-bm`.
 fn tidy_map(key: &str, arguments: &str) -> String {
+    match split_map(key, arguments) {
+        ("", _) => String::new(),
+        (name, options) => format!("{key} {name}\n{options}"),
+    }
+}
+
+/// The file's name, and a line for each option.
+fn split_map<'a>(key: &str, arguments: &'a str) -> (&'a str, String) {
     let mut words: Vec<&str> = Vec::new();
     let mut options = String::new();
     let mut rest = statements::name(arguments);
@@ -122,10 +135,7 @@ fn tidy_map(key: &str, arguments: &str) -> String {
         }
         options += &format!("{key}{option} {}\n", words.join(" "));
     }
-    match whole.get(start..end).unwrap_or_default().trim_matches(['"', '\'']).trim() {
-        "" => String::new(),
-        name => format!("{key} {name}\n{options}"),
-    }
+    (whole.get(start..end).unwrap_or_default().trim_matches(['"', '\'']).trim(), options)
 }
 
 impl Definition {

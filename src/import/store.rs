@@ -53,6 +53,20 @@ impl Store {
             .find(|path| self.is_file(path))
     }
 
+    /// Keeps outputs off a file that the model names, though nothing here may read it.
+    pub fn protect(&self, referrer: &Path, written: &str) {
+        if let (Self::Disk(_), Some(path)) = (self, self.find_texture(referrer, written)) {
+            files::protect(&path);
+        }
+    }
+
+    /// As `find`. What follows a `#` may be a comment.
+    pub fn find_texture(&self, referrer: &Path, written: &str) -> Option<PathBuf> {
+        let uncommented =
+            || self.find(referrer, written.split_once(" #")?.0.trim_matches([' ', '"']));
+        self.find(referrer, written).or_else(uncommented)
+    }
+
     fn is_file(&self, path: &Path) -> bool {
         match self {
             Self::Disk(_) => path.is_file(),

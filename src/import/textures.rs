@@ -13,7 +13,7 @@ use image::{
 
 use super::Import;
 use crate::{
-    io::limits,
+    io::{limits, panics},
     scene::{Repair, Texture},
 };
 
@@ -28,11 +28,7 @@ impl Import<'_> {
         written: &str,
         place: &str,
     ) -> Result<Option<Arc<Texture>>> {
-        let store = &self.store;
-        // What follows a `#` may be a comment.
-        let uncommented =
-            || store.find(referrer, written.split_once(" #")?.0.trim_matches([' ', '"']));
-        match store.find(referrer, written).or_else(uncommented) {
+        match self.store.find_texture(referrer, written) {
             Some(path) => self.texture(&path.to_string_lossy(), |import| import.store.read(&path)),
             None => {
                 self.warnings.push(format!(
@@ -51,7 +47,8 @@ impl Import<'_> {
         if let Some(known) = self.textures.get(name) {
             return Ok(known.clone());
         }
-        let texture = match bytes(self).and_then(|bytes| decode(name, &bytes)) {
+        let texture = match bytes(self).and_then(|bytes| panics::as_errors(|| decode(name, &bytes)))
+        {
             Ok(pixels) => Some(Arc::new(Texture { name: name.into(), pixels })),
             Err(error) if is_too_large(&error) => {
                 bail!(

@@ -1,6 +1,10 @@
 //! The folder that `--dump` writes: its files' names, and the contract that says how to read them.
 
-use std::{fs::File, io::BufReader, path::Path};
+use std::{
+    fs::File,
+    io::BufReader,
+    path::{Path, PathBuf},
+};
 
 use anyhow::{Context, Result, bail, ensure};
 use glam::DMat3;
@@ -62,6 +66,11 @@ impl Contract {
             other => bail!("there is no space '{other}'; choose from: world, view"),
         }
     }
+}
+
+/// The folder and its files.
+pub fn paths(folder: &Path) -> impl Iterator<Item = PathBuf> {
+    MEMBERS.iter().map(|(name, _)| folder.join(name)).chain([folder.into()])
 }
 
 /// Files of a dump's names may be replaced only if a contract says that they are one.

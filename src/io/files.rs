@@ -11,7 +11,7 @@ use std::{
 use anyhow::{Context, Result, ensure};
 use indicatif::HumanBytes;
 
-/// Every file that has been read, down to a model's textures, so that no output replaces one.
+/// Every file that has been read, or that a model names, so that no output replaces one.
 static INPUTS: Mutex<BTreeSet<PathBuf>> = Mutex::new(BTreeSet::new());
 
 /// Reads a regular file of at most `limit` bytes.
@@ -31,10 +31,15 @@ pub fn read(path: &Path, limit: u64) -> Result<Vec<u8>> {
             !text(&bytes[..bytes.len().min(128)]).starts_with("version https://git-lfs"),
             "it is a Git LFS pointer, not the file itself; run `git lfs pull`"
         );
-        INPUTS.lock().unwrap_or_else(PoisonError::into_inner).insert(path.into());
+        protect(path);
         Ok(bytes)
     };
     checked().with_context(|| format!("cannot read {}", path.display()))
+}
+
+/// Keeps every output from replacing this file.
+pub fn protect(path: &Path) {
+    INPUTS.lock().unwrap_or_else(PoisonError::into_inner).insert(path.into());
 }
 
 /// The name under which this file was read, if it was, by whatever path or link.

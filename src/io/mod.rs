@@ -2,6 +2,10 @@
 
 pub mod dump;
 pub mod files;
+mod interrupts;
 pub mod limits;
 pub mod npy;
 pub mod outputs;
+pub mod panics;
+pub mod renderdoc;
+mod staging;

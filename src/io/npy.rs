@@ -6,7 +6,10 @@ use anyhow::{Context, Result, bail, ensure};
 use half::f16;
 use npyz::{AutoSerialize, DType, NpyFile, Order, TypeChar, WriterBuilder};
 
-use super::outputs::{self, FileType};
+use super::{
+    outputs::{self, FileType},
+    panics,
+};
 
 pub const NPY: FileType = FileType { name: "a NumPy array", magic: b"\x93NUMPY" };
 
@@ -28,7 +31,8 @@ pub struct Array<S> {
 
 /// `accept` may refuse the shape, before any memory is taken for it.
 pub fn parse<S>(bytes: &[u8], accept: impl FnOnce(&[usize]) -> Result<S>) -> Result<Array<S>> {
-    let file = NpyFile::new(bytes).context("it is not a NumPy .npy file")?;
+    let file =
+        panics::as_errors(|| Ok(NpyFile::new(bytes)?)).context("it is not a NumPy .npy file")?;
     let DType::Plain(kind) = file.dtype() else { bail!("it holds records, not numbers") };
     let shape: Vec<_> = file.shape().iter().map(|&side| side as usize).collect();
     let accepted = accept(&shape)?;

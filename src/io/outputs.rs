@@ -11,7 +11,11 @@ use image::{DynamicImage, RgbaImage, codecs::png::PngEncoder};
 use same_file::Handle;
 use tempfile::NamedTempFile;
 
-use super::files;
+use super::{
+    files,
+    interrupts::Deferred,
+    staging::{self, TEMPORARY},
+};
 
 /// A type of file, known by how it starts.
 #[derive(Clone, Copy)]
@@ -22,8 +26,6 @@ pub struct FileType {
 
 pub const PNG: FileType = FileType { name: "a PNG", magic: b"\x89PNG" };
 pub const CAPTURE: FileType = FileType { name: "a RenderDoc capture", magic: b"RDOC" };
-
-const TEMPORARY: &str = ".octalab";
 
 enum Destination {
     /// The file behind any links, and the mode of the one that it replaces.
@@ -73,6 +75,34 @@ pub fn check(path: &Path, kind: FileType) -> Result<()> {
     Destination::of(path, kind).map(drop).with_context(cannot_write(path))
 }
 
+/// Refuses two outputs that would be one file, whether or not it exists yet.
+pub fn check_distinct(paths: &[PathBuf]) -> Result<()> {
+    for (index, path) in paths.iter().enumerate() {
+        ensure!(
+            paths[..index].iter().all(|other| identity(other) != identity(path)),
+            "cannot write {}: another output has that path; choose another name",
+            path.display()
+        );
+    }
+    Ok(())
+}
+
+/// The path with its links followed, as far as it exists.
+fn identity(path: &Path) -> PathBuf {
+    let mut path = path.to_owned();
+    // A link may lead to nothing yet, or round in a circle.
+    for _ in 0..40 {
+        let Ok(target) = fs::read_link(&path) else { break };
+        path = files::folder_of(&path).join(target);
+    }
+    let resolved = fs::canonicalize(&path).unwrap_or_else(|_| match path.file_name() {
+        Some(name) => identity(files::folder_of(&path)).join(name),
+        None => path.clone(),
+    });
+    let ignores_case = cfg!(any(windows, target_os = "macos"));
+    if ignores_case { resolved.as_os_str().to_ascii_lowercase().into() } else { resolved }
+}
+
 /// Writes `path` whole, or leaves it as it was.
 pub fn write(
     path: &Path,
@@ -83,6 +113,7 @@ pub fn write(
         Destination::Stream(stream) => fill_file(stream.as_file(), fill),
         Destination::Through => fill_file(&File::create(path)?, fill),
         Destination::Whole(path, mode) => {
+            let _whole_or_absent = Deferred::begin();
             let temporary = temporary_in(files::folder_of(&path))?;
             mode.map_or(Ok(()), |mode| temporary.as_file().set_permissions(mode))?;
             fill_file(temporary.as_file(), fill)?;
@@ -97,35 +128,21 @@ pub fn write_png(path: &Path, image: RgbaImage) -> Result<()> {
     write(path, PNG, opaque_png(image))
 }
 
-/// Has `fill` write the `members` into an empty folder, and then moves them all into `folder`.
-/// The last one leaves first and arrives last, so while it is there the rest belong with it.
+/// Has `fill` write the `members` into an empty folder, and then moves all or none of them into `folder`.
 pub fn write_together(
     folder: &Path,
     members: &[(&str, FileType)],
     fill: impl FnOnce(&Path) -> Result<()>,
 ) -> Result<()> {
     members.iter().try_for_each(|(name, kind)| check(&folder.join(name), *kind))?;
-    let replace = || {
-        fs::create_dir_all(folder)?;
-        let aside = tempfile::Builder::new().prefix(TEMPORARY).tempdir_in(folder)?;
-        fill(aside.path())?;
-        for (name, _) in members.iter().rev() {
-            if let Ok(old) = fs::metadata(folder.join(name)) {
-                fs::set_permissions(aside.path().join(name), old.permissions())?;
-                fs::rename(folder.join(name), aside.path().join(format!("old-{name}")))?;
-            }
-        }
-        for (name, _) in members {
-            fs::rename(aside.path().join(name), folder.join(name))?;
-        }
-        anyhow::Ok(())
-    };
-    replace().with_context(cannot_write(folder))
+    let names: Vec<_> = members.iter().map(|(name, _)| *name).collect();
+    staging::replace_together(folder, &names, fill).with_context(cannot_write(folder))
 }
 
 /// Writes `octalab-1.png` in the current folder, or the next such name that is free.
 pub fn write_new_png(image: RgbaImage) -> Result<PathBuf> {
     let create = || {
+        let _whole_or_absent = Deferred::begin();
         let mut temporary = temporary_in(Path::new("."))?;
         fill_file(temporary.as_file(), opaque_png(image))?;
         let mut number = 0;
@@ -170,7 +187,7 @@ mod tests {
 
     /// No `ulimit -f` on a whole command: Mesa 26 keeps device memory in a file, and dies of it.
     #[test]
-    fn a_write_that_fails_halfway_leaves_the_old_files_and_no_temporary() -> Result<()> {
+    fn a_write_that_fails_halfway_leaves_the_old_file_and_no_temporary() -> Result<()> {
         let folder = tempfile::tempdir()?;
         let path = folder.path().join("a.png");
         fs::write(&path, OLD)?;
@@ -181,13 +198,8 @@ mod tests {
             file.flush()?;
             full()
         });
-        let together = write_together(folder.path(), &[("a.png", PNG), ("b.png", PNG)], |aside| {
-            fs::write(aside.join("a.png"), "the new picture")?;
-            full()
-        });
 
         assert_eq!(alone.unwrap_err().to_string(), format!("cannot write {}", path.display()));
-        assert!(together.is_err());
         assert_eq!(fs::read(&path)?, OLD);
         assert_eq!(fs::read_dir(&folder)?.count(), 1);
         Ok(())

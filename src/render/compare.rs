@@ -16,7 +16,7 @@ impl Renderer {
         compare: &Compare,
         picture: &Image,
     ) -> Result<Vec<GBuffer>> {
-        let width = picture.size.width;
+        let width = picture.size().width;
         let shift = if compare.style == CompareStyle::SideBySide { width as i32 / 4 } else { 0 };
         let main = self.gbuffer(commands, settings, "G-buffer", &settings.mode, shift)?;
         let other = self.gbuffer(commands, settings, "compared G-buffer", &compare.mode, -shift)?;
@@ -50,8 +50,8 @@ impl Renderer {
         let fragment = Shader::of("difference.frag").define("GAIN", Compare::GAIN);
         let bindings =
             (0..).zip(pictures.map(|picture| Binding::Texture(picture, &self.nearest))).collect();
-        let draw = self.pipelines.fullscreen("difference", fragment, bindings, &[target.format])?;
-        draw.run(commands, "difference", &[(target, Use::ReplacedColor)], target.size.into());
-        Ok(())
+        let draw =
+            self.pipelines.fullscreen("difference", fragment, bindings, &[target.format()])?;
+        draw.run(commands, "difference", &[(target, Use::ReplacedColor)], target.size().into())
     }
 }

@@ -50,9 +50,9 @@ impl Renderer {
         let mut commands = Commands::begin(&self.gpu)?;
         let uses = [(&panorama, Use::Sampled), (&maps, Use::ReplacedColor)];
         commands.pass("prefilter", &uses, |pass| {
-            draws.iter().for_each(|(draw, area)| draw.draw(pass, *area))
-        });
-        commands.pass("ready to sample", &[(&maps, Use::Sampled)], |_| {});
+            draws.iter().try_for_each(|(draw, area)| draw.draw(pass, *area))
+        })?;
+        commands.pass("ready to sample", &[(&maps, Use::Sampled)], |_| Ok(()))?;
         commands.submit()?.wait()?;
         Ok(self.environment.insert((wanted.clone(), Rc::new(maps))).1.clone())
     }

@@ -121,7 +121,7 @@ impl Renderer {
                 pass.bind(
                     &pipelines[&draw.inputs],
                     &draw.bindings(gbuffer.uniform, uniforms, index),
-                );
+                )?;
                 pass.set_culling(draw.cull, draw.front);
                 let (first, count) =
                     (3 * draw.triangles.start as u32, 3 * draw.triangles.len() as u32);
@@ -137,8 +137,8 @@ impl Renderer {
                     device.cmd_draw_indexed(commands, count, 1, first, 0, 0);
                 }
             }
-        });
-        Ok(())
+            Ok(())
+        })
     }
 
     fn scene_pipeline(
@@ -157,8 +157,8 @@ impl Renderer {
         let state = PipelineState {
             streams: inputs.streams(job.mode).map(Stream::layout).collect(),
             bindings: types_of(bindings),
-            colors: job.colors.iter().map(|image| image.format).collect(),
-            depth: Some((job.depth.format, DepthTest::Nearest)),
+            colors: job.colors.iter().map(|image| image.format()).collect(),
+            depth: Some((job.depth.format(), DepthTest::Nearest)),
             blend: false,
         };
         // A reader's fault is not in this pipeline, which its modes share.

@@ -53,7 +53,7 @@ impl Renderer {
         settings: &Settings,
         at: UVec2,
     ) -> Result<PendingInspection> {
-        let (commands, size) = (&mut frame.commands, frame.picture.size);
+        let (commands, size) = (&mut frame.commands, frame.picture.size());
         let last = UVec2::new(size.width, size.height) - 1;
         let at = at.min(last);
         let is_compared = settings

@@ -28,7 +28,7 @@ impl Renderer {
         let mut attributes = Vec::new();
         for (gbuffer, _) in &sides {
             let draw = |attribute| {
-                self.attribute_pass(commands, settings, gbuffer, attribute, target.size.into())
+                self.attribute_pass(commands, settings, gbuffer, attribute, target.size().into())
             };
             attributes.push(settings.view.attribute.map(draw).transpose()?);
         }
@@ -54,13 +54,13 @@ impl Renderer {
                 &format!("lighting: {}", gbuffer.mode),
                 fragment,
                 bindings,
-                &[target.format],
+                &[target.format()],
                 depth,
             )?;
             let offset = vk::Offset2D { x: columns.start as i32, y: 0 };
             draws.push((
                 draw,
-                vk::Rect2D { offset, extent: target.size.width(columns.end - columns.start) },
+                vk::Rect2D { offset, extent: target.size().width(columns.end - columns.start) },
             ));
         }
         let sampled = draws.iter().flat_map(|(draw, _)| draw.uses());
@@ -72,9 +72,8 @@ impl Renderer {
             None => sampled.chain([(target, Use::ReplacedColor)]).collect(),
         };
         commands.pass("lighting", &uses, |pass| {
-            draws.iter().for_each(|(draw, area)| draw.draw(pass, *area))
-        });
-        Ok(())
+            draws.iter().try_for_each(|(draw, area)| draw.draw(pass, *area))
+        })
     }
 
     fn environment_for(&mut self, settings: &Settings) -> Result<Option<Rc<Image>>> {
@@ -98,7 +97,7 @@ impl Renderer {
         let environment = self.environment_for(settings)?;
         let bindings =
             bindings(gbuffer, Some(reference), environment.as_deref(), &self.nearest, &self.linear);
-        let formats: Vec<_> = targets.iter().map(|target| target.format).collect();
+        let formats: Vec<_> = targets.iter().map(|target| target.format()).collect();
         let draw = self.pipelines.fullscreen(
             &format!("decoded: {}", gbuffer.mode),
             fragment,
@@ -106,8 +105,7 @@ impl Renderer {
             &formats,
         )?;
         let cleared: Vec<_> = targets.iter().map(|&target| (target, Use::ClearedColor)).collect();
-        draw.run(commands, "decoded normal", &cleared, area);
-        Ok(())
+        draw.run(commands, "decoded normal", &cleared, area)
     }
 }
 

@@ -14,11 +14,13 @@ use foldhash::HashMap;
 
 use super::{
     Size,
-    pipelines::{PipelineKey, Pipelines},
+    pipelines::{PipelineKey, Pipelines, types_of},
     shaders::Shader,
     targets::PICTURE,
 };
-use crate::gpu::{Binding, Commands, Gpu, Image, PipelineState, Sampler, Use, VertexStream};
+use crate::gpu::{
+    Binding, Commands, Gpu, Image, PipelineState, Sampler, Transient, Use, VertexStream,
+};
 
 const VERTICES: VertexStream = VertexStream {
     location: 0,
@@ -104,7 +106,7 @@ impl Overlay {
     ) -> Result<()> {
         let (mut vertices, mut indices, mut draws) =
             (Vec::<Vertex>::new(), Vec::<u32>::new(), Vec::new());
-        let size = egui::vec2(target.size.width as f32, target.size.height as f32);
+        let size = egui::vec2(target.size().width as f32, target.size().height as f32);
         for ClippedPrimitive { clip_rect, primitive } in &drawing.primitives {
             let [low, high] = [clip_rect.min, clip_rect.max].map(|at| {
                 (at * drawing.pixels_per_point).round().clamp(egui::Pos2::ZERO, size.to_pos2())
@@ -138,11 +140,8 @@ impl Overlay {
         let screen = commands.transient(&[points.x, points.y, 0.0, 0.0])?;
         let state = PipelineState {
             streams: vec![VERTICES],
-            bindings: vec![
-                (0, vk::DescriptorType::UNIFORM_BUFFER),
-                (1, vk::DescriptorType::COMBINED_IMAGE_SAMPLER),
-            ],
-            colors: vec![target.format],
+            bindings: types_of(&self.bindings(screen, draws[0].0)),
+            colors: vec![target.format()],
             depth: None,
             blend: true,
         };
@@ -161,13 +160,7 @@ impl Overlay {
             &textures.chain([(target, Use::BlendedColor)]).collect::<Vec<_>>(),
             |pass| {
                 for (texture, clip, count, first_index, first_vertex) in draws {
-                    pass.bind(
-                        &pipeline,
-                        &[
-                            (0, Binding::Uniform(screen)),
-                            (1, Binding::Texture(texture, &self.sampler)),
-                        ],
-                    );
+                    pass.bind(&pipeline, &self.bindings(screen, texture))?;
                     // SAFETY: both buffers are this recording's, and egui's indices lie within its own mesh.
                     unsafe {
                         pass.device.cmd_bind_vertex_buffers(
@@ -193,8 +186,12 @@ impl Overlay {
                         );
                     }
                 }
+                Ok(())
             },
-        );
-        Ok(())
+        )
+    }
+
+    fn bindings<'a>(&'a self, screen: Transient, texture: &'a Image) -> [(u32, Binding<'a>); 2] {
+        [(0, Binding::Uniform(screen)), (1, Binding::Texture(texture, &self.sampler))]
     }
 }

@@ -141,7 +141,7 @@ impl Pipelines {
         let state = PipelineState {
             bindings: types_of(&bindings),
             colors: colors.into(),
-            depth: depth.map(|image| (image.format, DepthTest::Behind)),
+            depth: depth.map(|image| (image.format(), DepthTest::Behind)),
             ..Default::default()
         };
         let pipeline =
@@ -168,13 +168,14 @@ impl<'a> Fullscreen<'a> {
         })
     }
 
-    pub fn draw(&self, pass: &Pass, area: vk::Rect2D) {
-        pass.bind(&self.pipeline, &self.bindings);
+    pub fn draw(&self, pass: &Pass, area: vk::Rect2D) -> Result<()> {
+        pass.bind(&self.pipeline, &self.bindings)?;
         // SAFETY: the pass is rendering, and the pipeline reads no vertex buffer.
         unsafe {
             pass.device.cmd_set_scissor(pass.commands, 0, &[area]);
             pass.device.cmd_draw(pass.commands, 3, 1, 0, 0);
         }
+        Ok(())
     }
 
     /// A pass that is this draw alone.
@@ -184,9 +185,9 @@ impl<'a> Fullscreen<'a> {
         name: &'static str,
         targets: &[(&'a Image, Use)],
         area: vk::Rect2D,
-    ) {
+    ) -> Result<()> {
         let uses: Vec<_> = targets.iter().copied().chain(self.uses()).collect();
-        commands.pass_within(name, &uses, Some(area), |pass| self.draw(pass, area));
+        commands.pass_within(name, &uses, Some(area), |pass| self.draw(pass, area))
     }
 }
 

@@ -53,14 +53,14 @@ impl RoundTrip {
         mode.fault().check_needs_no_frame()?;
         check_available(&self.gpu, mode)?;
         let (format, input) = (mode.format(), self.upload(directions)?);
-        let all = input.size.into();
+        let all = input.size().into();
         let normals = Image::target(
             &self.gpu,
             &format!("measured normal ({format})"),
             vulkan_format(format),
-            input.size,
+            input.size(),
         )?;
-        let decoded = Image::target(&self.gpu, "decoded normal", FULL_PRECISION, input.size)?;
+        let decoded = Image::target(&self.gpu, "decoded normal", FULL_PRECISION, input.size())?;
 
         let mut commands = Commands::begin(&self.gpu)?;
         self.pass(&mut commands, mode, Role::Writer, &input, &normals)?;
@@ -100,10 +100,10 @@ impl RoundTrip {
     /// What the encoder returns, before a target clamps or rounds it.
     pub fn encode_only(&mut self, mode: &Mode, directions: &[DVec3]) -> Result<Vec<DVec4>> {
         let input = self.upload(directions)?;
-        let output = Image::target(&self.gpu, "encoder output", FULL_PRECISION, input.size)?;
+        let output = Image::target(&self.gpu, "encoder output", FULL_PRECISION, input.size())?;
         let mut commands = Commands::begin(&self.gpu)?;
         self.pass(&mut commands, &mode.without_fault(), Role::Writer, &input, &output)?;
-        let values = commands.read_back(&output, input.size.into())?;
+        let values = commands.read_back(&output, input.size().into())?;
         let values = commands.submit()?.read(values)?;
         Ok(floats(&values)?.take(directions.len()).collect())
     }
@@ -130,15 +130,14 @@ impl RoundTrip {
         let name = if role == Role::Writer { "encode" } else { "decode" };
         let bindings = vec![(1, Binding::Texture(from, &self.nearest))];
         let fragment = Shader::with_codec("round_trip.frag", mode, role)
-            .flag("UNROUNDED", to.format == FULL_PRECISION);
+            .flag("UNROUNDED", to.format() == FULL_PRECISION);
         let draw = self.pipelines.fullscreen(
             &format!("{name}: {mode}"),
             fragment,
             bindings,
-            &[to.format],
+            &[to.format()],
         )?;
-        draw.run(commands, name, &[(to, Use::ReplacedColor)], to.size.into());
-        Ok(())
+        draw.run(commands, name, &[(to, Use::ReplacedColor)], to.size().into())
     }
 }
 

@@ -39,7 +39,7 @@ fn finish(
     picture: &Image,
     paint: impl Fn(&egui::Painter),
 ) -> Result<RgbaImage> {
-    let Size { width, height } = picture.size;
+    let Size { width, height } = picture.size();
     let screen =
         egui::Rect::from_min_size(egui::Pos2::ZERO, egui::vec2(width as f32, height as f32));
     let context = egui::Context::default();
@@ -48,8 +48,8 @@ fn finish(
     let mut overlay = Overlay::new(commands.gpu())?;
     let drawing = overlay.prepare(&context, &mut output)?;
     overlay.draw(&mut commands, &drawing, picture)?;
-    let pixels = commands.read_back(picture, picture.size.into())?;
-    image_of(&commands.submit()?.read(pixels)?, picture.size)
+    let pixels = commands.read_back(picture, picture.size().into())?;
+    image_of(&commands.submit()?.read(pixels)?, picture.size())
 }
 
 fn image_of(pixels: &Readback, size: Size) -> Result<RgbaImage> {

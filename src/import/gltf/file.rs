@@ -140,6 +140,16 @@ pub fn read_uri(import: &Import, uri: &str) -> Result<Vec<u8>> {
     import.store.read(&path.with_context(|| format!("'{uri}' is missing"))?)
 }
 
+/// Every file that is named anywhere, in extensions too.
+pub fn protect_uris(import: &Import, json: &Value) {
+    if let Some(uri) = json["uri"].as_str().filter(|it| !it.starts_with("data:") && !is_remote(it))
+    {
+        import.store.protect(import.path, &unescaped(uri));
+    }
+    let members = json.as_object().into_iter().flat_map(|members| members.values());
+    members.chain(json.as_array().into_iter().flatten()).for_each(|it| protect_uris(import, it));
+}
+
 pub fn is_remote(uri: &str) -> bool {
     uri.contains("://") && !uri.starts_with("file:")
 }

@@ -18,7 +18,7 @@ use glam::DMat4;
 
 use self::file::File;
 use super::Import;
-use crate::scene::Instance;
+use crate::{io::panics, scene::Instance};
 
 /// Those that are drawn, and those that change nothing in a still picture.
 const READ: [&str; 15] = [
@@ -41,11 +41,12 @@ const READ: [&str; 15] = [
 
 pub fn read(import: &mut Import, bytes: &[u8]) -> Result<()> {
     let name = import.path.display();
-    read_scene(import, bytes).with_context(|| name.to_string())
+    panics::as_errors(|| read_scene(import, bytes)).with_context(|| name.to_string())
 }
 
 fn read_scene(import: &mut Import, bytes: &[u8]) -> Result<()> {
     let (mut file, blob) = File::parse(bytes)?;
+    file::protect_uris(import, &file.json);
     check_extensions(import, &file)?;
     nodes::check_size(&file)?;
     file.read_buffers(import, blob)?;

@@ -13,18 +13,21 @@ pub fn run_fragment(gpu: &Rc<Gpu>, spirv: &[u32], texels: &[glam::Vec4]) -> Vec<
     let bindings = [(0, Binding::Texture(&input, &sampler))];
     let state = PipelineState {
         bindings: pipelines::types_of(&bindings),
-        colors: vec![output.format],
+        colors: vec![output.format()],
         ..Default::default()
     };
     let vertex = Shader::of("fullscreen.vert").spirv(ShaderStage::Vertex).unwrap();
     // SAFETY: the validation layer checks the shader against this state.
     let pipeline = unsafe { Pipeline::new(gpu, "foreign", &vertex, spirv, &state) }.unwrap();
     let mut commands = Commands::begin(gpu).unwrap();
-    commands.pass("foreign", &[(&input, Use::Sampled), (&output, Use::ReplacedColor)], |pass| {
-        pass.bind(&pipeline, &bindings);
-        // SAFETY: the pass is rendering, and the pipeline reads no vertex buffer.
-        unsafe { pass.device.cmd_draw(pass.commands, 3, 1, 0, 0) };
-    });
+    commands
+        .pass("foreign", &[(&input, Use::Sampled), (&output, Use::ReplacedColor)], |pass| {
+            pass.bind(&pipeline, &bindings)?;
+            // SAFETY: the pass is rendering, and the pipeline reads no vertex buffer.
+            unsafe { pass.device.cmd_draw(pass.commands, 3, 1, 0, 0) };
+            Ok(())
+        })
+        .unwrap();
     let written = commands.read_back(&output, size.into()).unwrap();
     floats(&commands.submit().unwrap().read(written).unwrap()).unwrap().collect()
 }

@@ -9,6 +9,7 @@ use super::dds;
 use crate::io::{
     files, limits,
     npy::{self, Element},
+    panics,
 };
 use crate::tools::diagnose::model::{Container, Texture};
 
@@ -18,12 +19,12 @@ pub fn read(path: &Path) -> Result<Texture> {
 }
 
 pub fn parse(bytes: &[u8]) -> Result<Texture> {
-    match bytes {
+    panics::as_errors(|| match bytes {
         bytes if bytes.starts_with(npy::NPY.magic) => from_npy(bytes),
         bytes if bytes.starts_with(b"DDS ") => dds::parse(bytes),
         bytes if bytes.starts_with(b"v/1\x01") => from_exr(bytes),
         bytes => from_image(bytes),
-    }
+    })
 }
 
 /// Whole numbers in a file that has no format are codes of the narrowest usual width that holds them,
