@@ -1,15 +1,20 @@
 #!/usr/bin/env bash
-# Fuzzes each of our own parsers for SECONDS (ten minutes unless given).
+# Fuzzes each reader for SECONDS (ten minutes unless given).
 set -euo pipefail
 cd "$(dirname "$0")/.."
 command -v cargo-fuzz >/dev/null || cargo install --locked cargo-fuzz
 export CARGO_TARGET_DIR=$PWD/target/fuzz
-for parser in ${PARSERS:-obj directions spec}; do
+for parser in ${PARSERS:-obj gltf dds npy directions spec}; do
     corpus=$CARGO_TARGET_DIR/corpus/$parser
     mkdir -p "$corpus"
     case $parser in
         obj) for obj in tests/data/obj-cases/*.obj; do
             { cat "$obj"; printf '\xff'; cat "${obj%obj}mtl" 2>/dev/null || true; } >"$corpus/$(basename "$obj")"
+        done ;;
+        gltf) cp tests/data/packed/*.glb "$corpus" ;;
+        npy) cp tests/data/dump-v1/*.npy "$corpus" ;;
+        dds) for format in 10 24 34 45 49; do
+            python3 -c "import struct, sys; sys.stdout.buffer.write(struct.pack('<4s4I56x2I4s20xI16x2I4xI4x', b'DDS ', 124, 0x1007, 2, 2, 32, 4, b'DX10', 0x1000, $format, 3, 1) + bytes(range(32)))" >"$corpus/$format"
         done ;;
         directions) head -5 tests/data/directions-10k.txt >"$corpus/seed" ;;
         spec) printf oct:rg8:no-unfold >"$corpus/seed" ;;

@@ -37,6 +37,7 @@ static FORMATS: &[Format] = &[
     row("rgba8", "R8G8B8A8_UNORM", Kind::Unorm, &[8; 4]),
     row("rgba8-snorm", "R8G8B8A8_SNORM", Kind::Snorm, &[8; 4]),
     row("rgb10a2", "A2B10G10R10_UNORM_PACK32", Kind::Unorm, &[10, 10, 10, 2]),
+    row("rgba16", "R16G16B16A16_UNORM", Kind::Unorm, &[16; 4]),
     row("rgba16f", "R16G16B16A16_SFLOAT", Kind::Float, &[16; 4]),
     row("r32ui", "R32_UINT", Kind::Uint, &[32]),
 ];

@@ -52,9 +52,9 @@ pub struct ModeFlags {
 #[derive(Args, Default, PartialEq)]
 #[command(next_help_heading = "Your own codec")]
 pub struct CodecFlags {
-    /// A GLSL, HLSL or WGSL file
+    /// A GLSL, HLSL or WGSL file; repeat it for a codec that is spread over several
     #[arg(long, value_name = "FILE")]
-    codec: Option<PathBuf>,
+    codec: Vec<PathBuf>,
     /// Its encoder: a function, or an expression in n [default: encode_normal, or else --encoding's]
     #[arg(long, value_name = "NAME_OR_EXPRESSION", requires = "codec", allow_hyphen_values = true)]
     encode: Option<String>,
@@ -75,8 +75,8 @@ pub struct CodecFlags {
 impl CodecFlags {
     /// `partner` supplies a half that the file lacks.
     pub fn read(&self, partner: Option<&'static Encoding>) -> Result<Option<Codec>> {
-        let request = |path| Request {
-            path,
+        let request = Request {
+            paths: self.codec.clone(),
             language: self.codec_language,
             encode: self.encode.clone(),
             decode: self.decode.clone(),
@@ -84,9 +84,8 @@ impl CodecFlags {
             defines: self.define.clone(),
             may_be_half: false,
         };
-        self.codec
-            .clone()
-            .map(|path| CodecFile::read(request(path), partner).map(Codec::File))
+        (!self.codec.is_empty())
+            .then(|| CodecFile::read(request, partner).map(Codec::File))
             .transpose()
     }
 }

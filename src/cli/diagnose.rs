@@ -1,6 +1,6 @@
 //! `octalab diagnose`.
 
-use std::path::PathBuf;
+use std::{path::PathBuf, time::Duration};
 
 use anyhow::{Context, Result, anyhow, ensure};
 use clap::{ArgGroup, Args};
@@ -20,7 +20,7 @@ use crate::{
     registry::Choice,
     render::{Codec, Mode, RoundTrip},
     tools::{
-        diagnose::{self, Channels, Diagnosis, Given, Kind, Located, Pixel, Wanted},
+        diagnose::{self, Channels, Diagnosis, Given, Kind, Located, Pixel, Viewport, Wanted},
         plot,
     },
 };
@@ -49,12 +49,18 @@ pub struct Diagnose {
     /// The normals are meant to be mirrored against the depth or the reference, as in a left-handed space
     #[arg(long, requires = "buffer")]
     mirrored: bool,
-    /// A capture's normal target [default: searched for]
+    /// The part of the target that was drawn to [default: a capture's own, or else all of it]
+    #[arg(long, value_name = "WxH[+X+Y]", requires = "buffer")]
+    viewport: Option<Viewport>,
+    /// A capture's normal target, or an EXR's normal layer [default: searched for]
     #[arg(long, value_name = "NAME_OR_ID", requires = "buffer")]
     target: Option<String>,
     /// The capture's draw that reads the normals, or the last that writes them
     #[arg(long, value_name = "N", requires = "buffer")]
     event: Option<u32>,
+    /// How long RenderDoc may take over one step of a capture's replay
+    #[arg(long, value_name = "SECONDS", default_value_t = 300, value_parser = within(1..=86_400_usize))]
+    timeout: usize,
     /// One pixel's codes, from a shader debugger; repeat it for more pixels
     #[arg(long, value_name = "A,B", allow_hyphen_values = true, requires_all = ["format", "decoded"], value_parser = codes)]
     stored: Vec<Stored>,
@@ -217,12 +223,14 @@ impl Diagnose {
                 channels: self.channels,
                 is_mirrored: self.mirrored,
                 fov_deg: self.fov,
+                viewport: self.viewport,
+                timeout: Duration::from_secs(self.timeout as u64),
             };
             let (diagnosis, located) = diagnose::of_capture(path, &wanted).with_context(name)?;
             (diagnosis, Some(located))
         } else {
-            if self.target.is_some() || self.event.is_some() {
-                return Err(usage(anyhow!("--target and --event are for a capture (.rdc)")));
+            if self.event.is_some() {
+                return Err(usage(anyhow!("--event is for a capture (.rdc)")));
             }
             let given = Given {
                 reference: self.reference.as_deref(),
@@ -231,6 +239,8 @@ impl Diagnose {
                 channels: self.channels,
                 is_mirrored: self.mirrored,
                 format: self.format,
+                layer: self.target.as_deref(),
+                viewport: self.viewport,
             };
             (diagnose::of_buffer(path, given)?, None)
         };

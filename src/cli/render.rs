@@ -44,6 +44,9 @@ pub struct Render {
 
 impl Render {
     pub fn run(self, options: &GpuOptions) -> Result<()> {
+        let mut paths = Vec::from_iter(self.dump.iter().flat_map(|it| io::dump::paths(it)));
+        paths.extend(self.capture.iter().chain([&self.out]).cloned());
+        outputs::check_distinct(&paths)?;
         let capture = self
             .capture
             .as_deref()
@@ -51,9 +54,6 @@ impl Render {
             .transpose()?;
         let (presentation, mut renderer) = self.show.open(options, Choice::first())?;
         // If one output is refused, none is written.
-        let mut paths = Vec::from_iter(self.dump.iter().flat_map(|it| io::dump::paths(it)));
-        paths.extend(self.capture.iter().chain([&self.out]).cloned());
-        outputs::check_distinct(&paths)?;
         outputs::check(&self.out, PNG)?;
         self.capture.iter().try_for_each(|path| outputs::check(path, CAPTURE))?;
         self.dump.iter().try_for_each(|folder| io::dump::check_replaceable(folder))?;

@@ -16,11 +16,15 @@ impl<'a> Compiler<'a> {
     pub fn new(language: Language) -> Result<Self> {
         let mut options = shaderc::CompileOptions::new()?;
         options.set_source_language(language);
-        // This puts the source in the module, for RenderDoc. Optimising is left to the driver.
-        options.set_generate_debug_info();
         options.set_auto_bind_uniforms(true);
         options.set_auto_map_locations(true);
         Ok(Self(options))
+    }
+
+    /// Puts the source in the module, for RenderDoc. glslang garbles every letter of it that is not ASCII.
+    pub fn with_source(mut self) -> Self {
+        self.0.set_generate_debug_info();
+        self
     }
 
     pub fn define(&mut self, name: &str, value: &str) {

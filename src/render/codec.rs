@@ -31,7 +31,7 @@ impl CodecFile {
         ensure!(
             !is_whole || partner.is_none(),
             "{} has both halves, so leave out --encoding",
-            request.path.display()
+            request.path().display()
         );
         let partner = (!is_whole).then(|| partner.unwrap_or(Choice::first()));
         Ok(Arc::new(Self { request, compiled, partner }))
@@ -39,7 +39,7 @@ impl CodecFile {
 
     /// With the usual names, and nothing else said.
     pub fn plain(path: impl Into<std::path::PathBuf>) -> Result<Arc<Self>> {
-        Self::read(Request { path: path.into(), ..Request::default() }, None)
+        Self::read(Request { paths: vec![path.into()], ..Request::default() }, None)
     }
 
     pub fn read_again(&self) -> Result<Arc<Self>> {
@@ -114,7 +114,7 @@ impl fmt::Display for Codec {
         match self {
             Self::BuiltIn(encoding) => encoding.fmt(f),
             Self::File(file) => {
-                f.pad(&file.request.path.file_name().unwrap_or_default().to_string_lossy())
+                f.pad(&file.request.path().file_name().unwrap_or_default().to_string_lossy())
             }
         }
     }

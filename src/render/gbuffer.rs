@@ -28,6 +28,7 @@ pub fn vulkan_format(format: &Format) -> vk::Format {
         ([8, 8, 8, 8], Kind::Unorm) => vk::Format::R8G8B8A8_UNORM,
         ([8, 8, 8, 8], Kind::Snorm) => vk::Format::R8G8B8A8_SNORM,
         ([10, 10, 10, 2], Kind::Unorm) => vk::Format::A2B10G10R10_UNORM_PACK32,
+        ([16, 16, 16, 16], Kind::Unorm) => vk::Format::R16G16B16A16_UNORM,
         ([16, 16, 16, 16], Kind::Float) => vk::Format::R16G16B16A16_SFLOAT,
         ([32], Kind::Uint) => vk::Format::R32_UINT,
         _ => vk::Format::UNDEFINED,

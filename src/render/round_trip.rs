@@ -88,7 +88,7 @@ impl RoundTrip {
         let decoder_ends = encoder_ends
             && trip.send(&mode.without_fault(), &normals)?.decoded()?.all(|n| ends(n.x));
         let (path, half) =
-            (file.request.path.display(), if encoder_ends { "decoder" } else { "encoder" });
+            (file.request.path().display(), if encoder_ends { "decoder" } else { "encoder" });
         ensure!(
             decoder_ends,
             "{path}: a loop in its {half} does not end within the limit of {} rounds",

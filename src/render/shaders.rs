@@ -138,7 +138,8 @@ impl Shader {
     }
 
     fn compile(&self, stage: ShaderStage) -> Result<Vec<u32>> {
-        let compiled = Compiler::new(Language::GLSL)?.spirv(self.file, &self.listing()?, stage);
+        let compiled =
+            Compiler::new(Language::GLSL)?.with_source().spirv(self.file, &self.listing()?, stage);
         // The listing's line numbers are of no use to whoever has broken a file.
         compiled.or_else(|error| {
             self.compiler()?.spirv(self.file, &self.entry()?, stage).and(Err(error))

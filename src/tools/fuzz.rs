@@ -2,7 +2,7 @@
 
 use std::{fs, sync::LazyLock};
 
-use super::measure::direction_file;
+use super::{diagnose::TextureFile, measure::direction_file};
 use crate::{
     import::{self, Progress, Tangents},
     io::files,
@@ -15,6 +15,13 @@ static FOLDER: LazyLock<tempfile::TempDir> = LazyLock::new(|| tempfile::tempdir(
 pub fn parse(parser: &str, bytes: &[u8]) {
     match parser {
         "obj" => obj(bytes),
+        "gltf" => model("a.glb", bytes),
+        "dds" | "npy" => {
+            if let Ok(it) = TextureFile::parse(bytes).and_then(|file| file.normals(None)) {
+                assert_eq!(it.values.len(), it.area() * it.stride);
+                it.texel(it.area() - 1, it.channels - 1);
+            }
+        }
         "directions" => {
             let directions = direction_file::from_text(&files::text(bytes), "rows");
             assert!(directions.unwrap_or_default().iter().all(|n| n.is_normalized()));
@@ -28,9 +35,14 @@ pub fn parse(parser: &str, bytes: &[u8]) {
 /// The bytes are an OBJ, and after the first 0xFF, its MTL.
 fn obj(bytes: &[u8]) {
     let mut parts = bytes.splitn(2, |&byte| byte == 0xFF);
-    let path = FOLDER.path().join("a.obj");
-    fs::write(&path, [b"mtllib a.mtl\n", parts.next().unwrap_or_default()].concat()).unwrap();
-    fs::write(path.with_extension("mtl"), parts.next().unwrap_or_default()).unwrap();
+    let obj = [b"mtllib a.mtl\n", parts.next().unwrap_or_default()].concat();
+    fs::write(FOLDER.path().join("a.mtl"), parts.next().unwrap_or_default()).unwrap();
+    model("a.obj", &obj);
+}
+
+fn model(name: &str, bytes: &[u8]) {
+    let path = FOLDER.path().join(name);
+    fs::write(&path, bytes).unwrap();
     for mesh in import::model(&path, Tangents::Always, &Progress::default())
         .iter()
         .flat_map(|scene| &scene.meshes)

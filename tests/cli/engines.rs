@@ -130,3 +130,59 @@ fn a_gate_fails_past_its_limit() {
         Some(1)
     );
 }
+
+const XYZ: &str = "float4 encode_normal(float3 n) { return float4(n * 0.5 + 0.5, 0); }
+    float3 decode_normal(float4 t) { return normalize(t.xyz * 2 - 1); }\n";
+
+fn as_glsl(hlsl: &str) -> String {
+    hlsl.replace("float3", "vec3").replace("float4", "vec4")
+}
+
+#[test]
+fn what_the_codec_does_not_call_is_never_in_the_way() {
+    let sandbox = Sandbox::new();
+    fs::create_dir(sandbox.path("José")).unwrap();
+    let unused = "static const Unknown m = MISSING;\nstatic const float unused = undefined();\n";
+    let scaled = XYZ.replace("* 0.5", "* half_of(1.0)");
+    for (name, text) in [
+        ("José/c.glsl", as_glsl(XYZ)),
+        ("José/Maßstab.hlsl", "float half_of(float x) { return x / 2; }".into()),
+        ("José/c.azsli", format!("#include \"Maßstab.hlsl\"\n{scaled}")),
+        ("variadic.slang", format!("#define INFO(T, ...) \\\n  T(__VA_ARGS__)\nINFO(a, b, c)\n{XYZ}")),
+        ("namespace.hlsli", format!("namespace wi {{ {unused} static const float half_unit = 0.5; }}\n{}", XYZ.replace("* 0.5", "* wi::half_unit"))),
+        ("stride.sdsl", format!("namespace A.B {{ shader Pack : Base<4> {{ stage stream Odd o : O;\n{} }}; }}", XYZ.replacen("float4", "stage float4", 1))),
+        ("missing.glsl", format!("#include \"gonePS\"\n#ifdef FOG\nvec3 fog() {{ return gone(); }}\n#endif\n{}", as_glsl(XYZ))),
+        ("uses.glsl", as_glsl(&scaled)),
+        ("helper.glsl", "float half_of(float x) { return x / 2.0; }".into()),
+        ("uses.wgsl", "fn encode_normal(n: vec3f) -> vec3f { return n * HALF + HALF; }".into()),
+        ("more.wgsl", "const HALF = 0.5;\nfn decode_normal(t: vec3f) -> vec3f { return normalize(t * 2 - 1); }".into()),
+        ("own.glsl", format!("#define HALF 0.25\n#if !VULKAN && GL_ES && __VERSION__ == 100\n{}\n#endif", as_glsl(XYZ).replace("0.5", "HALF"))),
+    ] {
+        sandbox.write(name, text);
+    }
+    for codec in [
+        "José/c.glsl",
+        "José/c.azsli",
+        "variadic.slang",
+        "namespace.hlsli",
+        "stride.sdsl",
+        "missing.glsl",
+        "uses.glsl --codec helper.glsl",
+        "helper.glsl --codec uses.glsl",
+        "uses.wgsl --codec more.wgsl",
+        "own.glsl --define HALF=0.5 --define VULKAN=0 --define GL_ES --define __VERSION__=100",
+    ] {
+        sandbox.text(&format!(
+            "measure --codec {codec} --format rgba16 --samples 500 --max-error 0.002"
+        ));
+    }
+
+    let render = "render --size 8x8 --out a.png --codec";
+    sandbox.write(
+        "chooses.glsl",
+        format!("#include \"config\"\n#ifdef FLIP\n#define n m\n#endif\n{}", as_glsl(XYZ)),
+    );
+    sandbox.refuses(&format!("{render} chooses.glsl"), 1, "depends on the macro FLIP");
+    sandbox.write("calls.hlsl", format!("#define half_of(...) 0.5\n{scaled}"));
+    sandbox.refuses(&format!("{render} calls.hlsl"), 1, "half_of is a variadic macro");
+}

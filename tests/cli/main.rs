@@ -1,7 +1,9 @@
 //! The program as users and scripts run it.
 
+mod buffers;
 mod commands;
 mod diagnose;
+mod direct3d;
 mod engines;
 mod errors;
 mod models;

@@ -78,3 +78,52 @@ fn modes_links_devices_and_logs_are_respected() {
     );
     assert!(fs::read(sandbox.path("log")).unwrap().starts_with(b"earlier\n\x89PNG"));
 }
+
+#[test]
+fn a_texture_that_is_named_and_not_read_is_never_replaced() {
+    let sandbox = with_a_model();
+    for statement in ["map_Ks skin.png", "map_d -clamp on SKIN.png", "newmtl unused\nnorm skin.png"]
+    {
+        sandbox.write("a.mtl", format!("newmtl m\n{statement}\n"));
+        spares(&sandbox, "skin.png", "render a.obj --out skin.png", "it is the input");
+    }
+    sandbox.write(
+        "a.bin",
+        [0_f32, 0., 0., 1., 0., 0., 0., 1., 0.].map(f32::to_le_bytes).as_flattened(),
+    );
+    sandbox.write("a.gltf", r#"{"asset": {"version": "2.0"}, "scenes": [{"nodes": [0]}], "nodes": [{"mesh": 0}],
+        "meshes": [{"primitives": [{"attributes": {"POSITION": 0}}]}], "images": [{"uri": "sk%69n.png"}],
+        "accessors": [{"bufferView": 0, "componentType": 5126, "count": 3, "type": "VEC3"}],
+        "bufferViews": [{"buffer": 0, "byteLength": 36}], "buffers": [{"uri": "a.bin", "byteLength": 36}]}"#);
+    spares(&sandbox, "skin.png", "render a.gltf --out skin.png", "it is the input");
+}
+
+#[test]
+fn two_outputs_with_one_path_write_nothing() {
+    let sandbox = Sandbox::new();
+    for flags in [
+        "--out same.png --capture ./same.png",
+        "--out d.png --dump d.png",
+        "--out a.png --dump d --capture d/stored.npy",
+    ] {
+        sandbox.refuses(&format!("{RENDER} {flags}"), 1, "another output has that path");
+    }
+    assert_eq!(fs::read_dir(sandbox.path("")).unwrap().count(), 0);
+}
+
+#[test]
+#[cfg(unix)]
+fn an_interrupted_dump_is_whole_and_leaves_nothing_hidden() {
+    use std::os::unix::process::ExitStatusExt;
+    let sandbox = Sandbox::new();
+    let mut command = sandbox.command("render --size 1500x1500 --scene axes --out a.png --dump d");
+    let mut program = command.stdout(std::process::Stdio::null()).spawn().unwrap();
+    let entries = || fs::read_dir(sandbox.path("d")).map_or(0, Iterator::count);
+    while entries() == 0 && program.try_wait().unwrap().is_none() {
+        std::thread::sleep(std::time::Duration::from_millis(1));
+    }
+    sandbox.program("sh").args(["-c", &format!("kill {}", program.id())]).status().unwrap();
+    let status = program.wait().unwrap();
+    assert!(status.signal() == Some(15) || status.success());
+    assert!(entries() == 4 && sandbox.path("d/contract.json").exists());
+}

@@ -230,3 +230,31 @@ fn the_window_draws_under_wayland() {
     desktop.shows("--scene sphere --format rg16 --fault no-unfold", 40);
     desktop.quit();
 }
+
+#[test]
+#[cfg_attr(not(feature = "desktop-tests"), ignore = "needs --features desktop-tests")]
+fn a_swapchain_that_is_always_suboptimal_lets_the_window_rest() {
+    let mut desktop = Desktop::new();
+    let compile = |arguments: &[&str]| {
+        succeeded(desktop.sandbox.program("g++").args(arguments).output().unwrap())
+    };
+    let loader = format!("-DLOADER={:?}", compile(&["-print-file-name=libvulkan.so.1"]).trim());
+    compile(&[
+        "-shared",
+        "-fPIC",
+        &loader,
+        "-o",
+        "libvulkan.so.1",
+        data("suboptimal.cpp").to_str().unwrap(),
+    ]);
+    let mut command = desktop.sandbox.command("--scene sphere --size 320x200");
+    command.env("LD_LIBRARY_PATH", desktop.sandbox.path(""));
+    desktop.open(command);
+    desktop.says("presented", 0);
+    eventually("a second without a frame", || {
+        let before = desktop.log();
+        std::thread::sleep(std::time::Duration::from_secs(1));
+        (desktop.log() == before).then_some(())
+    });
+    desktop.quit();
+}

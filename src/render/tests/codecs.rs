@@ -293,3 +293,46 @@ fn half_precision_rounds_each_step_to_16_bits() {
         assert!(same > 19_900, "{same}");
     });
 }
+
+/// The validation layer checks each linked module as the driver gets it.
+#[test]
+fn linking_keeps_precise_and_capabilities() {
+    use rspirv::{dr::Operand, spirv::Decoration};
+    let folder = tempfile::tempdir().unwrap();
+    let glsl = "vec4 encode_normal(vec3 n) { precise vec3 e = n * 0.5 + 0.5; return vec4(e, dFdxFine(n.x)); }
+        vec3 decode_normal(vec4 t) { return normalize(2.0 * t.xyz - 1.0); }";
+    let hlsl = glsl.replace("vec", "float").replace("dFdxFine", "ddx_fine");
+    with_gpu(|gpu| {
+        for (name, text, precision) in [
+            ("a.glsl", glsl, Precision::Half),
+            ("a.glsl", glsl, Choice::first()),
+            ("a.hlsl", &hlsl, Choice::first()),
+        ] {
+            std::fs::write(folder.path().join(name), text).unwrap();
+            let codec = Codec::File(CodecFile::plain(folder.path().join(name)).unwrap());
+            let mut mode =
+                Mode::new(codec, Choice::named("rgba8").unwrap(), Fault::none()).unwrap();
+            mode.precision = precision;
+            RoundTrip::try_out(gpu, &mode).unwrap();
+
+            let shader =
+                shaders::Shader::with_codec("round_trip.frag", &mode, shaders::Role::Writer);
+            let module = rspirv::dr::load_words(
+                shader.spirv(crate::gpu::compiler::ShaderStage::Fragment).unwrap(),
+            )
+            .unwrap();
+            let is_precise = |id| {
+                module.annotations.iter().any(|it| {
+                    it.operands
+                        == [Operand::IdRef(id), Operand::Decoration(Decoration::NoContraction)]
+                })
+            };
+            let precise = module.all_inst_iter().filter(|it| it.result_id.is_some_and(is_precise));
+            assert_eq!(
+                Vec::from_iter(precise.map(|it| it.class.opname)),
+                ["VectorTimesScalar", "FAdd"],
+                "{name}"
+            );
+        }
+    });
+}

@@ -12,13 +12,15 @@ mod search;
 mod tests;
 mod verdict;
 
+#[cfg(fuzzing)]
+pub use load::texture_file::TextureFile;
 pub use load::{
     buffers::Given,
     capture::{Located, Wanted, diagnose as of_capture},
     pixels::Pixel,
     round_trip::RoundTrip,
 };
-pub use model::Channels;
+pub use model::{Channels, Viewport};
 pub use report::{Diagnosis, Kind};
 
 use std::path::Path;
@@ -27,13 +29,27 @@ use anyhow::Result;
 
 use self::{
     model::Observations,
-    verdict::{Doubt, Half, Verdict, decide},
+    verdict::{Decision, Doubt, Half, Verdict, decide},
 };
 use crate::catalogue::Format;
 
 /// `path` is a file, or a folder from `--dump`.
 pub fn of_buffer(path: &Path, given: Given) -> Result<Diagnosis> {
-    Ok(diagnose(&load::buffers::read(path, given)?))
+    let has_viewport = given.viewport.is_some();
+    let data = load::buffers::read(path, given)?;
+    Ok(if has_viewport { diagnose(&data) } else { in_any_viewport(&data) })
+}
+
+/// A picture in a corner looks wrong under a centred camera, so that is ruled out before anything is blamed.
+fn in_any_viewport(data: &Observations) -> Diagnosis {
+    let centred = diagnose(data);
+    let doubted = || {
+        let data = load::corner::off_centre(data)?;
+        let decision = search_and_decide(&data);
+        matches!(decision.verdict, Verdict::Insufficient(Doubt::OffCentre))
+            .then(|| report::describe(&data, &decision))
+    };
+    (centred.kind() != Kind::Healthy).then(doubted).flatten().unwrap_or(centred)
 }
 
 pub fn of_pixels(format: &'static Format, pixels: &[Pixel]) -> Result<Diagnosis> {
@@ -51,6 +67,10 @@ pub fn of_round_trip(trip: &RoundTrip) -> Result<Diagnosis> {
 }
 
 fn diagnose(data: &Observations) -> Diagnosis {
+    report::describe(data, &search_and_decide(data))
+}
+
+fn search_and_decide(data: &Observations) -> Decision<'_> {
     let mut decision = decide(data, &[]);
     let is_hopeless =
         matches!(decision.verdict, Verdict::Insufficient(Doubt::Blank | Doubt::NoGeometry));
@@ -65,5 +85,5 @@ fn diagnose(data: &Observations) -> Diagnosis {
             break;
         }
     }
-    report::describe(data, &decision)
+    decision
 }

@@ -95,9 +95,11 @@ pub fn export(
         )
     };
     let (mut head, name) = (contract(mode), &prefix.0);
+    let [r, g, b, a] = mode.format().code_max().to_array();
     let visualiser = |template: &str, decoder: String| {
         template
             .replace('\r', "")
+            .replace("CODE_MAX", &format!("{r}, {g}, {b}, {a}"))
             .replace("decode_normal", &format!("{name}decode_normal"))
             .replace("// THE DECODER\n", &format!("{head}\n{decoder}"))
     };

@@ -240,7 +240,10 @@ fn the_rust_export_gives_the_vectors() {
 #[test]
 fn every_visualiser_compiles() {
     for case in Case::all() {
-        shaderc(compiler::Language::GLSL, &case.source(Language::Renderdoc));
-        shaderc(compiler::Language::HLSL, &case.source(Language::RenderdocHlsl));
+        for kind in ["TARGET 0", "TARGET 1", "TARGET 2"] {
+            let source = |language| case.source(language).replace("TARGET 0", kind);
+            shaderc(compiler::Language::GLSL, &source(Language::Renderdoc));
+            shaderc(compiler::Language::HLSL, &source(Language::RenderdocHlsl));
+        }
     }
 }

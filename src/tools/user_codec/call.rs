@@ -93,7 +93,7 @@ impl Signature {
             is_written: words.contains(&"out") || words.contains(&"inout"),
         };
         Some(Self {
-            name: tokens[at].into(),
+            name: format!("{}{}", item.scope, tokens[at]),
             returned: Type::among(&tokens[..at]).or(Type::among(after)),
             parameters: given.map(parameter).collect(),
         })
@@ -133,7 +133,7 @@ pub fn of(
     language: Language,
 ) -> Result<Call> {
     let given = given.trim();
-    if !is_name(given) || given == half.argument() {
+    if !given.split("::").all(is_name) || given == half.argument() {
         return Ok(Call {
             before: String::new(),
             result: given.replace(['\n', '\r'], " "),

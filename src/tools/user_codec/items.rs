@@ -10,6 +10,29 @@ use foldhash::{HashMap, HashSet};
 pub struct Item<'a> {
     pub span: Range<usize>,
     pub tokens: Vec<&'a str>,
+    /// The namespaces around it, each followed by `::`.
+    pub scope: String,
+    /// Whether it is the start or the end of a namespace, which stays round whatever is kept.
+    is_bracket: bool,
+}
+
+/// Every line keeps its number.
+pub fn without_comments(mut text: &str) -> String {
+    let mut code = String::new();
+    while let Some(start) =
+        text.match_indices('/').map(|(at, _)| at).find(|&at| text[at + 1..].starts_with(['/', '*']))
+    {
+        let (before, comment) = text.split_at(start);
+        let end = if comment.starts_with("//") {
+            comment.find('\n')
+        } else {
+            comment[2..].find("*/").map(|at| at + 4)
+        }
+        .unwrap_or(comment.len());
+        code.extend([before, " "].into_iter().chain(comment[..end].matches('\n')));
+        text = &comment[end..];
+    }
+    code + text
 }
 
 /// Words and single marks, without the lines that are directives.
@@ -30,7 +53,7 @@ pub fn tokens(text: &str) -> impl Iterator<Item = &str> {
     })
 }
 
-fn is_word(letter: char) -> bool {
+pub fn is_word(letter: char) -> bool {
     letter.is_alphanumeric() || letter == '_'
 }
 
@@ -42,9 +65,23 @@ pub fn is_name(token: &str) -> bool {
 pub fn split(text: &str) -> Vec<Item<'_>> {
     let offset = |token: &str| token.as_ptr().addr() - text.as_ptr().addr();
     let (mut items, mut open, mut depth) = (Vec::new(), Vec::new(), 0_usize);
-    let mut all = tokens(text).peekable();
+    let (mut all, mut scopes) = (tokens(text).peekable(), Vec::new());
     while let Some(token) = all.next() {
         open.push(token);
+        let scope = || scopes.iter().flatten().map(|name| format!("{name}::")).collect();
+        let span = offset(open[0])..offset(token) + token.len();
+        // glslang knows a plain namespace. Stride's dotted ones and its `shader` blocks are left out.
+        let (opens, closes) =
+            (token == "{" && ["namespace", "shader"].contains(&open[0]), open == ["}"]);
+        if opens || closes {
+            let name = if let ["namespace", name, "{"] = open[..] { Some(name) } else { None };
+            let (scope, is_bracket) =
+                (scope(), if opens { name.is_some() } else { scopes.pop().flatten().is_some() });
+            scopes.extend(opens.then_some(name));
+            items.push(Item { span, tokens: vec![token], scope, is_bracket });
+            open.clear();
+            continue;
+        }
         depth = match token {
             "{" => depth + 1,
             "}" => depth.saturating_sub(1),
@@ -57,15 +94,37 @@ pub fn split(text: &str) -> Vec<Item<'_>> {
                 || !is_function(&open)
                     && open.iter().take_while(|it| **it != "{").any(|it| *it == "=")
         };
-        if depth == 0 && (token == ";" || token == "}" && !{ may_go_on }()) || all.peek().is_none()
-        {
+        let is_whole =
+            token == ";" || token == "}" && !{ may_go_on }() || is_macro_call(&open, all.peek());
+        if depth == 0 && is_whole || all.peek().is_none() {
             items.push(Item {
-                span: offset(open[0])..offset(token) + token.len(),
+                span,
                 tokens: std::mem::take(&mut open),
+                scope: scope(),
+                is_bracket: false,
             });
         }
     }
     items
+}
+
+/// `CBUFFER_START(Name)`, where that macro is not known, stands alone without a semicolon.
+fn is_macro_call(tokens: &[&str], next: Option<&&str>) -> bool {
+    let count = |mark| tokens.iter().filter(|it| **it == mark).count();
+    matches!(tokens, [name, "(", .., ")"] if !name.contains(char::is_lowercase))
+        && count("(") == count(")")
+        && next.is_some_and(|it| is_name(it) || *it == "}")
+}
+
+/// Whether `text` names a function that only `other` defines.
+pub fn calls_into(text: &str, other: &str) -> bool {
+    let functions = |text| {
+        HashSet::from_iter(
+            split(text).into_iter().filter_map(|it| Some(it.tokens[function_name(&it.tokens)?])),
+        )
+    };
+    let (own, theirs) = (functions(text), functions(other));
+    tokens(text).any(|it| theirs.contains(it) && !own.contains(it))
 }
 
 fn is_function(tokens: &[&str]) -> bool {
@@ -136,7 +195,9 @@ pub fn needed_by(text: &str, code: &str, keep: impl Fn(&Item, &str) -> String) -
     for (index, item) in items.iter().enumerate() {
         let own = &text[item.span.clone()];
         result += &text[std::mem::replace(&mut end, item.span.end)..item.span.start];
-        if kept.contains(&index) {
+        if item.is_bracket {
+            result += own
+        } else if kept.contains(&index) {
             result += &keep(item, own)
         } else {
             result.extend(own.split_inclusive('\n').map(|line| {

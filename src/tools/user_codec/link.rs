@@ -1,123 +1,15 @@
-//! Checks one half of a codec as SPIR-V, and links it into one of our shaders in place of a stub
-//! of `shaders/user_codec.glsl`. On the way its loops get a bound, and its floats may be cut to 16 bits.
+//! Links one half of a codec into one of our shaders, in place of a stub of `shaders/user_codec.glsl`.
+//! On the way its loops get a bound, and its floats may be cut to 16 bits.
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result};
 use foldhash::{HashMap, HashSet};
 use rspirv::{
     binary::Assemble,
-    dr::{self, Block, Function, Instruction, Module, Operand},
-    spirv::{Op, SelectionControl, StorageClass, Word},
+    dr::{Block, Function, Instruction, Module, Operand},
+    spirv::{Decoration, Op, SelectionControl, StorageClass, Word},
 };
 
-/// A shader that reads nothing but its argument.
-#[derive(Debug, PartialEq, Eq, Hash)]
-pub struct Program {
-    words: Vec<u32>,
-    returns_uint: bool,
-}
-
-impl Program {
-    pub fn new(words: Vec<u32>) -> Result<Self> {
-        let module = load(&words)?;
-        let (globals, mut resources) = (used_globals(&module), Vec::new());
-        for variable in globals.iter().filter(|it| {
-            it.class.opcode == Op::Variable
-                && it.operands[0] != Operand::StorageClass(StorageClass::Private)
-        }) {
-            let id = variable.result_id.unwrap_or(0);
-            let is_result = variable.operands[0] == Operand::StorageClass(StorageClass::Output)
-                && name_of(&module, id).is_empty();
-            if !is_result && !name_of(&module, id).starts_with("octalab_") {
-                resources.extend(names_in_use(&module, variable));
-            }
-        }
-        ensure!(
-            resources.is_empty(),
-            "it reads {}, which nothing here supplies. A codec may depend only on its argument",
-            resources.join(", ")
-        );
-        let is_odd = |it: &&Instruction| {
-            matches!(it.class.opcode, Op::TypeFloat | Op::TypeInt)
-                && it.operands[0] != Operand::LiteralBit32(32)
-        };
-        ensure!(
-            !globals.iter().any(is_odd),
-            "it uses numbers that are not 32 bits wide. Define them as floats, and see --precision half"
-        );
-        let returns_uint = globals
-            .iter()
-            .filter_map(|it| it.result_id)
-            .any(|id| name_of(&module, id) == "octalab_is_uint");
-        Ok(Self { words, returns_uint })
-    }
-
-    pub fn returns_uint(&self) -> bool {
-        self.returns_uint
-    }
-}
-
-fn load(words: &[u32]) -> Result<Module> {
-    dr::load_words(words).map_err(|error| anyhow!("cannot read the compiled shader: {error}"))
-}
-
-fn name_of(module: &Module, id: Word) -> &str {
-    let name = module
-        .debug_names
-        .iter()
-        .find(|it| it.class.opcode == Op::Name && it.operands[0] == Operand::IdRef(id));
-    name.map_or("", |it| it.operands[1].unwrap_literal_string())
-}
-
-fn code(module: &Module) -> impl Iterator<Item = &Instruction> {
-    module.functions.iter().flat_map(Function::all_inst_iter)
-}
-
-fn ids_in(instruction: &Instruction) -> impl Iterator<Item = Word> {
-    instruction.operands.iter().filter_map(Operand::id_ref_any).chain(instruction.result_type)
-}
-
-/// The types, constants and variables that the functions need, in their order.
-fn used_globals(module: &Module) -> Vec<&Instruction> {
-    let mut used: HashSet<_> = code(module).flat_map(ids_in).collect();
-    let mut globals = Vec::new();
-    for global in module.types_global_values.iter().rev() {
-        if global.result_id.is_some_and(|id| used.contains(&id)) {
-            used.extend(ids_in(global));
-            globals.push(global);
-        }
-    }
-    globals.reverse();
-    globals
-}
-
-/// A resource's name or, for a block, those of the members that are read.
-fn names_in_use(module: &Module, variable: &Instruction) -> Vec<String> {
-    let global = |id| module.types_global_values.iter().find(|it| it.result_id == Some(id));
-    let (id, block) = (
-        variable.result_id.unwrap_or(0),
-        variable.result_type.and_then(global).map(|pointer| &pointer.operands[1]),
-    );
-    let member = |access: &Instruction| {
-        let index = global(access.operands.get(1)?.id_ref_any()?)?.operands.first()?;
-        let name = module.debug_names.iter().find(|it| {
-            it.class.opcode == Op::MemberName
-                && Some(&it.operands[0]) == block
-                && it.operands[1] == *index
-        })?;
-        Some(name.operands[2].unwrap_literal_string())
-    };
-    let members = code(module)
-        .filter(|it| it.class.opcode == Op::AccessChain && it.operands[0] == Operand::IdRef(id))
-        .filter_map(member);
-    let mut names: Vec<_> = [name_of(module, id)]
-        .into_iter()
-        .chain(members)
-        .filter(|name| !name.is_empty())
-        .map(|name| format!("'{name}'"))
-        .collect();
-    names.dedup();
-    if names.is_empty() { vec!["a uniform".into()] } else { names }
-}
+use super::program::{Program, code, load, name_of, used_globals};
 
 /// `programs` are the encoder and the decoder. A shader that lacks a stub does not need that half.
 pub fn link(ours: &[u32], programs: [Option<&Program>; 2], in_half: bool) -> Result<Vec<u32>> {
@@ -221,6 +113,20 @@ impl Host {
                 None => self.module.types_global_values.push(it),
             }
         }
+        for capability in &theirs.capabilities {
+            if !self.module.capabilities.contains(capability) {
+                self.module.capabilities.push(capability.clone());
+            }
+        }
+        // Those of the interface go with it. Relaxed precision would let each device choose its own.
+        let results: HashSet<_> = code(theirs).filter_map(|it| it.result_id).collect();
+        let is_kept = |it: &&Instruction| {
+            results.contains(&it.operands[0].unwrap_id_ref())
+                && it.operands[1] != Operand::Decoration(Decoration::RelaxedPrecision)
+        };
+        self.module
+            .annotations
+            .extend(theirs.annotations.iter().filter(is_kept).map(|it| moved(it, &merged)));
         for function in &theirs.functions {
             let mut function = function.clone();
             function.blocks.iter_mut().for_each(|block| {
@@ -351,6 +257,12 @@ impl Host {
                     .filter(|_| ARITHMETIC.contains(&it.class.opcode))
                     .map(|&to_half| {
                         let exact = self.new_id();
+                        let targets = self
+                            .module
+                            .annotations
+                            .iter_mut()
+                            .filter_map(|it| it.operands[0].id_ref_any_mut());
+                        targets.filter(|id| Some(**id) == it.result_id).for_each(|id| *id = exact);
                         Instruction::new(
                             FunctionCall,
                             it.result_type,

@@ -6,6 +6,8 @@
 mod call;
 mod items;
 mod link;
+mod preprocess;
+mod program;
 mod source;
 mod wgsl;
 
@@ -16,7 +18,8 @@ use std::{
 };
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
-pub use link::{Program, link};
+pub use link::link;
+pub use program::Program;
 
 use self::{
     call::{Half, Signature},
@@ -39,7 +42,7 @@ impl Language {
                 Some(Self::Glsl)
             }
             "hlsl" | "hlsli" | "ush" | "usf" | "cginc" | "fx" | "fxh" | "compute" | "slang"
-            | "slangh" => Some(Self::Hlsl),
+            | "slangh" | "azsl" | "azsli" | "sdsl" => Some(Self::Hlsl),
             "wgsl" | "wesl" => Some(Self::Wgsl),
             _ => None,
         }
@@ -49,6 +52,13 @@ impl Language {
 /// `NAME` or `NAME=VALUE`.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Define(String, String);
+
+impl Define {
+    /// Without any parameters.
+    fn name(&self) -> &str {
+        self.0.split('(').next().unwrap_or_default()
+    }
+}
 
 impl FromStr for Define {
     type Err = anyhow::Error;
@@ -67,7 +77,8 @@ impl FromStr for Define {
 /// All that the user has said of a codec.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Request {
-    pub path: PathBuf,
+    /// At least one. They are compiled as one file.
+    pub paths: Vec<PathBuf>,
     pub language: Option<Language>,
     /// A function's name, or an expression.
     pub encode: Option<String>,
@@ -89,6 +100,11 @@ pub struct Compiled {
 }
 
 impl Request {
+    /// The file that the codec is known by.
+    pub fn path(&self) -> &Path {
+        self.paths.first().map_or(Path::new(""), PathBuf::as_path)
+    }
+
     pub fn compile(&self) -> Result<Compiled> {
         let source = Source::read(self)?;
         self.halves(&source).map_err(|error| source.explained(error))
@@ -112,16 +128,16 @@ impl Request {
         {
             bail!(
                 "{}: name its functions with --encode and --decode, or define vec4 encode_normal(vec3 n) and vec3 decode_normal(vec4 texel).\n{}",
-                self.path.display(),
+                self.path().display(),
                 Fitting(&signatures)
             );
         }
         let compile = |half: Half, given: &str, is_packed: bool| {
             let call = call::of(half, given, &signatures, is_packed, source.language).map_err(
-                |error| anyhow!("{}: {error}\n{}", self.path.display(), Fitting(&signatures)),
+                |error| anyhow!("{}: {error}\n{}", self.path().display(), Fitting(&signatures)),
             )?;
             Program::new(source.compile(half, &call)?)
-                .with_context(|| format!("{}: {given}", self.path.display()))
+                .with_context(|| format!("{}: {given}", self.path().display()))
         };
         let encoder = encode.map(|given| compile(Half::Encoder, &given, false)).transpose()?;
         let is_packed = encoder.as_ref().is_some_and(Program::returns_uint);
@@ -129,9 +145,9 @@ impl Request {
         ensure!(
             !is_packed || decoder.is_some(),
             "{}: no built-in encoding reads a packed uint, so it needs --decode too",
-            self.path.display()
+            self.path().display()
         );
-        Ok(Compiled { encoder, decoder, is_packed, files: source.files.clone() })
+        Ok(Compiled { encoder, decoder, is_packed, files: source.met.files.clone() })
     }
 }
 

@@ -1,22 +1,17 @@
 //! A user's file, preprocessed, and the small shader that is made around each half of its codec.
 
-use std::{
-    cell::RefCell,
-    path::{Path, PathBuf},
-};
+use std::cell::RefCell;
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Result, anyhow, bail};
 
 use super::{
     Define, Language, Request,
     call::{Call, Half, Signature},
     items::{self, Item},
+    preprocess::{self, Met, text_of},
     wgsl,
 };
-use crate::{
-    gpu::compiler::{self, Compiler, ShaderStage},
-    io::{files, limits},
-};
+use crate::gpu::compiler::{Compiler, ShaderStage};
 
 /// The result is passed as bits. An encoder that returns a `uint` also reads `octalab_is_uint`, which gives it away.
 const GLSL: &str = "layout(location = 30) flat in uvec4 octalab_input; layout(location = 31) flat in uint octalab_is_uint; \
@@ -32,31 +27,48 @@ const HLSL: &str = "uint4 octalab_bits(float4 v, uint u) { return asuint(v); } u
 
 pub struct Source {
     pub language: Language,
-    pub files: Vec<PathBuf>,
+    pub met: Met,
     text: String,
+    /// The text as it would be if a missing include defined each of these macros.
+    variants: Vec<(String, String)>,
 }
 
 impl Source {
     pub fn read(request: &Request) -> Result<Self> {
         let language =
-            request.language.or(Language::of_file(&request.path)).unwrap_or(Language::Glsl);
-        let (own, files) = (text_of(&request.path)?, RefCell::new(vec![request.path.clone()]));
+            request.language.or(Language::of_file(request.path())).unwrap_or(Language::Glsl);
+        let met = RefCell::new(Met::default());
         let text = if language == Language::Wgsl {
-            wgsl::preprocess(&request.path, &own, &request.defines)
+            met.borrow_mut().files = request.paths.clone();
+            request
+                .paths
+                .iter()
+                .map(|it| wgsl::preprocess(it, &text_of(it)?, &request.defines))
+                .collect()
         } else {
-            preprocess(request, language, &files)
+            preprocess::run(request, language, &met)
         };
-        let source = Self { language, files: files.take(), text: String::new() };
+        let (met, mut variants) = (met.take(), Vec::new());
+        for name in met.unknown_macros() {
+            let mut request = request.clone();
+            request.defines.push(Define(name.clone(), "1".into()));
+            variants.extend(
+                preprocess::run(&request, language, &RefCell::default())
+                    .map(|text| (name.clone(), text)),
+            );
+        }
+        let source = Self { language, met, text: String::new(), variants };
         Ok(Self { text: text.map_err(|error| source.explained(error))?, ..source })
     }
 
     pub fn of_glsl(glsl: &str) -> Self {
         Self {
             language: Language::Glsl,
-            files: Vec::new(),
+            met: Met::default(),
+            variants: Vec::new(),
             text: format!(
                 "#version 450\n#extension GL_GOOGLE_include_directive : enable\n{}",
-                wgsl::without_comments(glsl)
+                items::without_comments(glsl)
             ),
         }
     }
@@ -66,17 +78,21 @@ impl Source {
     }
 
     pub fn compile(&self, half: Half, call: &Call) -> Result<Vec<u32>> {
-        let needed = |keep: fn(&Item, &str) -> String| {
-            items::needed_by(&self.text, &format!("{} {}", call.before, call.result), keep)
-        };
+        let code = format!("{} {}", call.before, call.result);
+        let needed = |keep: fn(&Item, &str) -> String| items::needed_by(&self.text, &code, keep);
+        for (name, variant) in &self.variants {
+            let [own, other] =
+                [&self.text, variant].map(|it| items::needed_by(it, &code, |_, text| text.into()));
+            if !items::tokens(&own).eq(items::tokens(&other)) {
+                bail!("the codec depends on the macro {name}, which a missing include may define");
+            }
+        }
         let (kept, main, [three, four, floats]) = match self.language {
             Language::Wgsl => {
-                return wgsl::compile(&self.files[0], &needed(|_, text| text.into()), half, call);
+                return wgsl::compile(&self.met.files, &needed(|_, text| text.into()), half, call);
             }
             Language::Glsl => (needed(for_vulkan), GLSL, ["vec3", "vec4", "uintBitsToFloat"]),
-            Language::Hlsl => {
-                (needed(|_, text| text.into()), HLSL, ["float3", "float4", "asfloat"])
-            }
+            Language::Hlsl => (needed(for_glslang), HLSL, ["float3", "float4", "asfloat"]),
         };
         let argument = match half {
             Half::Encoder => format!("{three} n = {floats}(octalab_input.xyz)"),
@@ -87,7 +103,7 @@ impl Source {
             .replace("ARGUMENT", &argument)
             .replacen("RESULT", &call.result, 1)
             .replacen("BEFORE", &call.before, 1);
-        let mut compiler = Compiler::new(shaderc_language(self.language))?;
+        let mut compiler = Compiler::new(self.language.into())?;
         compiler.define("texture2D(map, uv)", "texture(map, uv)");
         compiler.spirv(
             half.flag(),
@@ -105,8 +121,8 @@ impl Source {
             ('\u{2212}', "a typographic minus"),
             ('\u{2013}', "a dash"),
         ];
-        let pasted = self.files.iter().find_map(|path| {
-            let text = wgsl::without_comments(&text_of(path).ok()?);
+        let pasted = self.met.files.iter().find_map(|path| {
+            let text = items::without_comments(&text_of(path).ok()?);
             let (line, (mark, name)) = (1..).zip(text.lines()).find_map(|(number, line)| {
                 Some((number, PASTED.into_iter().find(|(mark, _)| line.contains(*mark))?))
             })?;
@@ -116,113 +132,20 @@ impl Source {
                 u32::from(mark)
             ))
         });
-        match pasted {
-            Some(pasted) => anyhow!("{pasted}\n{error:#}"),
-            None => error,
-        }
-    }
-}
-
-fn shaderc_language(language: Language) -> compiler::Language {
-    if language == Language::Hlsl { compiler::Language::HLSL } else { compiler::Language::GLSL }
-}
-
-fn text_of(path: &Path) -> Result<String> {
-    let bytes = files::read(path, limits::CODEC_BYTES)?;
-    let text: String =
-        files::numbered_lines(&files::text(&bytes)).flat_map(|(_, line)| [line, "\n"]).collect();
-    anyhow::ensure!(
-        !text.contains('\0'),
-        "{} holds a zero byte, so it is not text",
-        path.display()
-    );
-    // three.js keeps each chunk in a template string.
-    let is_script = files::extension(path) == "js";
-    Ok(text
-        .split('`')
-        .enumerate()
-        .map(|(index, part)| {
-            if is_script && index % 2 == 0 {
-                "\n".repeat(part.matches('\n').count())
-            } else {
-                part.into()
-            }
-        })
-        .collect())
-}
-
-fn preprocess(
-    request: &Request,
-    language: Language,
-    files: &RefCell<Vec<PathBuf>>,
-) -> Result<String> {
-    const ENTRY: &str = "--codec";
-    let named = RefCell::new(foldhash::HashMap::default());
-    let mut compiler = Compiler::new(shaderc_language(language))?;
-    for Define(name, value) in &request.defines {
-        compiler.define(name, value);
-        // Unity's `real` comes with `real2` to `real4`.
-        let vectors = (2..=4)
-            .map(|size| (format!("{name}{size}"), format!("{value}{size}")))
-            .filter(|_| ["float", "half", "min16float"].contains(&value.as_str()));
-        vectors
-            .filter(|(name, _)| request.defines.iter().all(|other| other.0 != *name))
-            .for_each(|(name, value)| compiler.define(&name, &value));
-    }
-    compiler.include_with(|name, from| {
-        let includer: Option<PathBuf> = named.borrow().get(from).cloned();
-        let path = includer.map_or(Ok(request.path.clone()), |includer| {
-            find(name, &includer, &request.includes)
-        })?;
-        let text = text_of(&path)?;
-        let is_known = from != ENTRY
-            && files
-                .borrow()
-                .iter()
-                .any(|known| known.canonicalize().ok() == path.canonicalize().ok());
-        files.borrow_mut().extend((!is_known && from != ENTRY).then(|| path.clone()));
-        // It goes into `#line` marks.
-        let shown = path.to_string_lossy().replace('\\', "/").replace(['"', '\n', '\r'], "_");
-        named.borrow_mut().insert(shown.clone(), path);
-        let is_once =
-            text.lines().any(|line| directive(line) == Some("pragma") && line.contains("once"));
-        // Godot's `#[vertex]` and `#VERSION_DEFINES` are for its own tools.
-        let is_foreign = |word: &str| {
-            ["version", "extension", "pragma"].contains(&word)
-                || word.starts_with(|first: char| first == '[' || first.is_uppercase())
-        };
-        let lines = text.lines().flat_map(|line| {
-            [if directive(line).is_some_and(is_foreign) { "" } else { line }, "\n"]
+        let said = format!("{error:#}");
+        let missing = self
+            .met
+            .missing_includes
+            .iter()
+            .map(|it| format!("{it} is not beside the file; give its folder with --include"));
+        let variadic =
+            self.met.variadic_macros.iter().filter(|name| said.contains(&format!("'{name}'")));
+        let variadic = variadic.map(|name| {
+            format!("{name} is a variadic macro, which glslang lacks; replace it with --define")
         });
-        Ok((shown, if is_known && is_once { String::new() } else { lines.collect() }))
-    });
-    let version = if language == Language::Glsl { "#version 450\n" } else { "" };
-    compiler.preprocess(ENTRY, &format!("{version}#include \"codec\"\n"))
-}
-
-pub fn directive(line: &str) -> Option<&str> {
-    line.trim_start().strip_prefix('#')?.split_whitespace().next()
-}
-
-/// Beside the file that names it, or under `--include`. An engine's virtual path, such as
-/// `/Engine/Private/Common.ush`, is tried with ever fewer of its leading folders.
-fn find(name: &str, includer: &Path, includes: &[PathBuf]) -> Result<PathBuf> {
-    let name = name.replace('\\', "/");
-    let folders = || {
-        [includer.parent().unwrap_or(Path::new(""))]
-            .into_iter()
-            .chain(includes.iter().map(PathBuf::as_path))
-    };
-    let tails =
-        [name.as_str()].into_iter().chain(name.match_indices('/').map(|(at, _)| &name[at + 1..]));
-    let mut paths = tails.flat_map(|tail| {
-        folders().flat_map(move |folder| {
-            ["", ".glsl", ".glsl.js"].map(|suffix| folder.join(format!("{tail}{suffix}")))
-        })
-    });
-    paths
-        .find(|path| path.is_file())
-        .with_context(|| format!("'{name}' is not beside the file; give its folder with --include"))
+        let causes = Vec::from_iter(pasted.into_iter().chain(variadic).chain(missing));
+        if causes.is_empty() { error } else { anyhow!("{}\n{said}", causes.join("\n")) }
+    }
 }
 
 /// Vulkan has no `varying`, and no uniform outside a block.
@@ -250,4 +173,11 @@ fn for_vulkan(item: &Item, text: &str) -> String {
         }
         _ => text.into(),
     }
+}
+
+/// Without the words by which Stride says how a member is inherited.
+fn for_glslang(item: &Item, text: &str) -> String {
+    let words =
+        item.tokens.iter().take_while(|it| ["stage", "override", "internal", "clone"].contains(it));
+    words.fold(text.into(), |text, word| text.replacen(word, "", 1))
 }

@@ -1,6 +1,6 @@
 //! WGSL, through naga, with the directives that Bevy adds to it.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow, bail, ensure};
 use naga::{back::spv, valid::Validator};
@@ -8,26 +8,9 @@ use naga::{back::spv, valid::Validator};
 use super::{
     Define,
     call::{Call, Half},
+    items::without_comments,
+    preprocess::text_of,
 };
-
-/// Every line keeps its number.
-pub fn without_comments(mut text: &str) -> String {
-    let mut code = String::new();
-    while let Some(start) =
-        text.match_indices('/').map(|(at, _)| at).find(|&at| text[at + 1..].starts_with(['/', '*']))
-    {
-        let (before, comment) = text.split_at(start);
-        let end = if comment.starts_with("//") {
-            comment.find('\n')
-        } else {
-            comment[2..].find("*/").map(|at| at + 4)
-        }
-        .unwrap_or(comment.len());
-        code.extend([before, " "].into_iter().chain(comment[..end].matches('\n')));
-        text = &comment[end..];
-    }
-    code + text
-}
 
 /// Picks the branches of `#ifdef`, and blanks `#import` and the like.
 pub fn preprocess(path: &Path, text: &str, defines: &[Define]) -> Result<String> {
@@ -87,23 +70,24 @@ pub fn preprocess(path: &Path, text: &str, defines: &[Define]) -> Result<String>
     Ok(result)
 }
 
-pub fn compile(path: &Path, text: &str, half: Half, call: &Call) -> Result<Vec<u32>> {
+/// `text` is the files, one after another.
+pub fn compile(files: &[PathBuf], text: &str, half: Half, call: &Call) -> Result<Vec<u32>> {
     let argument = match half {
         Half::Encoder => "n = bitcast<vec3f>(octalab_input.xyz)",
         Half::Decoder if call.takes_uint => "texel = octalab_input.x",
         Half::Decoder => "texel = bitcast<vec4f>(octalab_input)",
     };
     let explain = |place: Option<naga::SourceLocation>, message: String| {
-        let line =
-            place.map(|it| it.line_number as usize).filter(|line| *line <= text.lines().count());
-        let place = line.map_or(half.flag().into(), |line| format!("{}:{line}", path.display()));
+        let place = place
+            .and_then(|it| place_of(files, it.line_number as usize))
+            .unwrap_or(half.flag().into());
         let is_unknown = message.contains("no definition in scope")
             || message.contains("\"::\"")
             || message.contains("\":\"");
         anyhow!(
             "{place}: {message}{}",
             if is_unknown {
-                "\n#import lines are not resolved: what the codec calls must be in this file"
+                "\n#import lines are not resolved: what the codec calls must be in the files that --codec names"
             } else {
                 ""
             }
@@ -143,4 +127,14 @@ pub fn compile(path: &Path, text: &str, half: Half, call: &Call) -> Result<Vec<u
         .map(build);
     let first = tries.next().unwrap_or_else(|| bail!("there is no type to try"));
     first.or_else(|error| tries.find(Result::is_ok).unwrap_or(Err(error)))
+}
+
+fn place_of(files: &[PathBuf], mut line: usize) -> Option<String> {
+    for path in files {
+        match line.checked_sub(text_of(path).ok()?.lines().count()) {
+            None | Some(0) => return Some(format!("{}:{line}", path.display())),
+            Some(rest) => line = rest,
+        }
+    }
+    None
 }

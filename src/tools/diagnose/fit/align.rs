@@ -224,7 +224,7 @@ impl<'a> Aligner<'a> {
         // A rounded prediction is in the residual too, so its slope is taken from both sides.
         let is_central = self.precision.is_some();
         let probe = if is_central { (2.0 * PROBE).min(4.0 * pose.noise_scale) } else { PROBE };
-        let probes: [_; 5] = from_fn(|unknown| {
+        let probes: [_; Pose::UNKNOWNS] = from_fn(|unknown| {
             let moved = |by: f64| pose.moved(from_fn(|at| by * f64::from(at == unknown)));
             pose.unknowns()[unknown].then(|| [moved(probe), moved(-probe)])
         });
@@ -237,7 +237,7 @@ impl<'a> Aligner<'a> {
             let path = PATHS[usize::from(each[1] > each[0])];
             let predicted = it.measured[path as usize].0 - residual;
             let weight = (each[0] + each[1]) / all / spread(pose, residual);
-            let mut slopes = [DVec3::ZERO; 5];
+            let mut slopes = [DVec3::ZERO; Pose::UNKNOWNS];
             let at = |moved: &Pose| self.predict(moved, it.sample, path);
             for (slope, probes) in slopes.iter_mut().zip(&probes) {
                 *slope = match probes {

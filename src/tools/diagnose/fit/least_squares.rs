@@ -19,7 +19,7 @@ impl<const N: usize> NormalEquations<N> {
     /// `slopes` say how the prediction moves with each unknown.
     pub fn add(&mut self, weight: f64, slopes: &[DVec3; N], residual: DVec3) {
         self.weight += weight;
-        for (row, slope) in slopes.iter().enumerate() {
+        for (row, slope) in slopes.iter().enumerate().filter(|(_, it)| **it != DVec3::ZERO) {
             self.vector[row] += weight * slope.dot(residual);
             (0..N).for_each(|at| self.matrix[row][at] += weight * slope.dot(slopes[at]));
         }

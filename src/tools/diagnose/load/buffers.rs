@@ -7,8 +7,10 @@ use std::{
 
 use anyhow::{Context, Result, ensure};
 
-use super::{depth::Surfaces, reference, texture_file};
-use crate::tools::diagnose::model::{Basis, Channels, Known, Noise, Observations, Origin, Source};
+use super::{depth::Surfaces, reference, texture_file::TextureFile};
+use crate::tools::diagnose::model::{
+    Basis, Channels, Known, Noise, Observations, Origin, Source, Texture, Viewport,
+};
 use crate::{
     catalogue::{Format, Kind},
     io::{
@@ -23,6 +25,9 @@ use crate::{
 pub struct Given<'a> {
     pub reference: Option<&'a Path>,
     pub depth: Option<&'a Path>,
+    /// The name of the normals' layer.
+    pub layer: Option<&'a str>,
+    pub viewport: Option<Viewport>,
     pub fov_deg: Option<f64>,
     pub channels: Option<Channels>,
     pub format: Option<&'static Format>,
@@ -35,25 +40,33 @@ pub fn read(path: &Path, given: Given) -> Result<Observations> {
     let own_reference = path.is_dir().then(|| path.join(dump::REFERENCE));
     let path = if path.is_dir() { open_dump(path, &mut known)? } else { path.into() };
     let reference = given.reference.or(own_reference.as_deref());
-    let other = reference.or(given.depth);
+    let name = |path: &Path| path.display().to_string();
 
-    let narrowed = |path: &Path| {
-        texture_file::narrowed(texture_file::read(path)?)
-            .with_context(|| path.display().to_string())
+    let read_own = || {
+        let file = TextureFile::read(&path)?;
+        let wants_depth = reference.or(given.depth).is_none();
+        let depth = if wants_depth { file.own_depth(given.layer) } else { Ok(None) };
+        depth.and_then(|depth| Ok((file.normals(given.layer)?, depth))).with_context(|| name(&path))
     };
-    let read_other =
-        |other| if reference.is_some() { narrowed(other) } else { texture_file::read(other) };
-    let (buffer, beside) = rayon::join(|| narrowed(&path), || other.map(read_other).transpose());
-    let (buffer, beside) = (buffer?, beside?);
-    channels.map_or(Ok(()), |it| it.check(&buffer)).with_context(|| path.display().to_string())?;
+    let read_other = |other: &Path| {
+        let file = TextureFile::read(other)?;
+        if reference.is_some() { file.normals(None) } else { file.depth() }
+            .with_context(|| name(other))
+    };
+    let (own, beside) =
+        rayon::join(read_own, || reference.or(given.depth).map(read_other).transpose());
+    let (buffer, own_depth) = own?;
+    let (other, beside) = (reference.or(given.depth).unwrap_or(&path), beside?.or(own_depth));
+    let crop = |texture: Texture| texture.cropped(given.viewport).with_context(|| name(&path));
+    channels.map_or(Ok(()), |it| it.check(&buffer)).with_context(|| name(&path))?;
     ensure!(
         buffer.stride > 1 || matches!(buffer.element, Element::Unsigned(16..)),
         "{}: it has one channel, and a normal needs two, or bit fields of an integer",
         path.display()
     );
-    let Some((other, beside)) = other.zip(beside) else {
+    let Some(beside) = beside else {
         return Ok(Observations::new(
-            Arc::new(buffer),
+            Arc::new(crop(buffer)?),
             Vec::new(),
             Source::Alone,
             Noise::Statistical,
@@ -67,11 +80,12 @@ pub fn read(path: &Path, given: Given) -> Result<Observations> {
         path.display(),
         other.display()
     );
+    let (buffer, beside) = (crop(buffer)?, crop(beside)?);
     let observed = match reference {
         Some(_) => reference::observe(buffer, beside, known),
         None => Surfaces::new(&beside, given.fov_deg).map(|it| it.observe(buffer, known)),
     };
-    observed.with_context(|| other.display().to_string())
+    observed.with_context(|| name(other))
 }
 
 /// Takes what its contract says, and gives the buffer that has been through most of the codec.

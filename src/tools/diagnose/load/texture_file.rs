@@ -5,7 +5,11 @@ use std::{io::Cursor, path::Path};
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use image::{DynamicImage, ImageDecoder, ImageReader};
 
-use super::dds;
+use super::{
+    dds,
+    exr::{self, Layers},
+};
+use crate::catalogue::{Format, Kind};
 use crate::io::{
     files, limits,
     npy::{self, Element},
@@ -13,18 +17,54 @@ use crate::io::{
 };
 use crate::tools::diagnose::model::{Container, Texture};
 
-pub fn read(path: &Path) -> Result<Texture> {
-    let bytes = files::read(path, limits::FILE_BYTES)?;
-    parse(&bytes).with_context(|| path.display().to_string())
+pub enum TextureFile {
+    Plain(Texture),
+    Layered(Layers),
 }
 
-pub fn parse(bytes: &[u8]) -> Result<Texture> {
-    panics::as_errors(|| match bytes {
-        bytes if bytes.starts_with(npy::NPY.magic) => from_npy(bytes),
-        bytes if bytes.starts_with(b"DDS ") => dds::parse(bytes),
-        bytes if bytes.starts_with(b"v/1\x01") => from_exr(bytes),
-        bytes => from_image(bytes),
-    })
+impl TextureFile {
+    pub fn read(path: &Path) -> Result<Self> {
+        let bytes = files::read(path, limits::FILE_BYTES)?;
+        Self::parse(&bytes).with_context(|| path.display().to_string())
+    }
+
+    pub fn parse(bytes: &[u8]) -> Result<Self> {
+        panics::as_errors(|| match bytes {
+            _ if bytes.starts_with(exr::MAGIC) => Layers::parse(bytes).map(Self::Layered),
+            _ if bytes.starts_with(npy::NPY.magic) => from_npy(bytes).map(Self::Plain),
+            _ if bytes.starts_with(b"DDS ") => dds::parse(bytes).map(Self::Plain),
+            _ => from_image(bytes).map(Self::Plain),
+        })
+    }
+
+    /// `layer` is the user's name for them.
+    pub fn normals(self, layer: Option<&str>) -> Result<Texture> {
+        let mut texture = match self {
+            Self::Layered(layers) => layers.normals(layer)?,
+            Self::Plain(texture) if layer.is_none() => texture,
+            Self::Plain(_) => bail!("it has no layers for --target to choose from"),
+        };
+        // RenderDoc labels a typeless word as a float, and one float holds no normal.
+        if (texture.container, texture.stride, texture.element)
+            == (Container::Dds, 1, Element::Float(32))
+        {
+            let word = Format::with_exact_bits(Kind::Unorm, &[32]);
+            texture = Texture::of_format([texture.width, texture.height], word, texture.values)?;
+        }
+        narrowed(texture)
+    }
+
+    pub fn depth(self) -> Result<Texture> {
+        match self {
+            Self::Layered(layers) => layers.only_depth(),
+            Self::Plain(texture) => Ok(texture),
+        }
+    }
+
+    /// The depth that was saved together with the normals, if any was.
+    pub fn own_depth(&self, normals: Option<&str>) -> Result<Option<Texture>> {
+        if let Self::Layered(layers) = self { layers.depth(normals) } else { Ok(None) }
+    }
 }
 
 /// Whole numbers in a file that has no format are codes of the narrowest usual width that holds them,
@@ -107,47 +147,4 @@ fn from_image(bytes: &[u8]) -> Result<Texture> {
         }
     };
     Texture::new(shape, element, Container::Png, values)
-}
-
-fn from_exr(bytes: &[u8]) -> anyhow::Result<Texture> {
-    use exr::prelude::*;
-    let headers = MetaData::read_from_buffered(bytes, false)?.headers;
-    headers.iter().try_for_each(|it| limits::check_frame(it.layer_size.0, it.layer_size.1))?;
-    let reader = read()
-        .no_deep_data()
-        .largest_resolution_level()
-        .all_channels()
-        .first_valid_layer()
-        .all_attributes();
-    let Layer { channel_data, size, .. } = reader.from_buffered(Cursor::new(bytes))?.layer_data;
-    // The file has them in the order of the alphabet.
-    let mut channels: Vec<_> = channel_data.list.into_iter().collect();
-    channels.sort_by_key(|channel| {
-        channel
-            .name
-            .to_string()
-            .to_uppercase()
-            .chars()
-            .next_back()
-            .and_then(|last| "RGBXYZAW".find(last))
-    });
-    let value = |samples: &FlatSamples, pixel: usize| match samples.value_by_flat_index(pixel) {
-        Sample::U32(word) => f32::from_bits(word),
-        float => float.to_f32(),
-    };
-    let values: Vec<_> = (0..size.area())
-        .flat_map(|pixel| channels.iter().map(move |channel| value(&channel.sample_data, pixel)))
-        .collect();
-    // Other programs widen half floats, so those are known by their values.
-    let element = match channels.first().map(|channel| &channel.sample_data) {
-        Some(FlatSamples::U32(_)) => Element::Unsigned(32),
-        _ if values
-            .iter()
-            .all(|&value| value.is_nan() || f16::from_f32(value).to_f32() == value) =>
-        {
-            Element::Float(16)
-        }
-        _ => Element::Float(32),
-    };
-    Texture::new([size.0, size.1, channels.len()], element, Container::Exr, values)
 }

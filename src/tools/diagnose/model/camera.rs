@@ -48,6 +48,9 @@ pub struct Camera {
     /// The inverse depth of the farthest point with no far plane, and how many times more it really is.
     farthest: f64,
     far_scale: f64,
+    /// Where the view's axis meets the texture, in pixels from its middle, and the box in which a fit may move that.
+    pub centre: DVec2,
+    centre_bounds: Option<[DVec2; 2]>,
 }
 
 impl Camera {
@@ -68,6 +71,8 @@ impl Camera {
             is_fov_given: fov_deg.is_some(),
             farthest,
             far_scale: 1.0,
+            centre: DVec2::ZERO,
+            centre_bounds: None,
         };
         fov_deg
             .map_or(vec![50.0, 28.0, 80.0], |given| vec![given])
@@ -81,6 +86,7 @@ impl Camera {
         let (focal, w) = (self.focal * self.half_height, self.kind.inverse(slope.depth));
         let offset = self.farthest * (self.far_scale - 1.0);
         let Slope { position, gradients: [of_depth, of_reciprocal], .. } = *slope;
+        let position = position - self.centre;
         let (w, gradient) = match self.kind {
             DepthKind::Reversed => (w + offset, of_depth),
             DepthKind::Standard => (w + offset, -of_depth),
@@ -93,15 +99,29 @@ impl Camera {
         (-focal * gradient).extend(w - position.dot(gradient)).normalize_or(DVec3::Z)
     }
 
-    /// Whether a fit may change the focal length, and the offset.
-    pub fn unknowns(&self) -> [bool; 2] {
-        [!self.is_fov_given, matches!(self.kind, DepthKind::Reversed | DepthKind::Standard)]
+    /// For a viewport of unknown place, and of about this height.
+    pub fn off_centre(self, start: DVec2, bounds @ [low, high]: [DVec2; 2], height: f64) -> Self {
+        let (centre, centre_bounds) = (start.clamp(low, high), Some(bounds));
+        Self { centre, centre_bounds, half_height: height / 2.0, is_fov_given: false, ..self }
     }
 
-    /// With those two scaled by e^step.
-    pub fn adjusted(self, [focal, far]: [f64; 2]) -> Self {
+    /// Whether a fit may change the focal length, the offset, and the centre's x and y.
+    pub fn unknowns(&self) -> [bool; 4] {
+        let is_free = self.centre_bounds.is_some();
+        [
+            !self.is_fov_given,
+            matches!(self.kind, DepthKind::Reversed | DepthKind::Standard),
+            is_free,
+            is_free,
+        ]
+    }
+
+    /// With the first two scaled by e^step, and the centre moved by focal lengths.
+    pub fn adjusted(self, [focal, far, x, y]: [f64; 4]) -> Self {
         let far_scale = (self.far_scale * far.exp()).max(Self::LEAST_FAR_SCALE);
-        Self { focal: self.focal * focal.exp(), far_scale, ..self }
+        let moved = self.centre + DVec2::new(x, y) * self.focal * self.half_height;
+        let centre = self.centre_bounds.map_or(self.centre, |[low, high]| moved.max(low).min(high));
+        Self { focal: self.focal * focal.exp(), far_scale, centre, ..self }
     }
 
     /// From the top of the screen to its bottom.

@@ -68,6 +68,8 @@ impl Outcome<'_> {
 }
 
 impl Pose {
+    pub const UNKNOWNS: usize = 7;
+
     pub fn new(basis: Basis, camera: Option<Camera>) -> Self {
         Self { basis, camera, noise_scale: 0.2, fractions: [0.4; 2] }
     }
@@ -79,16 +81,16 @@ impl Pose {
     }
 
     /// Which of the unknowns of [`Self::moved`] a fit may change.
-    pub fn unknowns(&self) -> [bool; 5] {
-        let [focal, far] = self.camera.map_or([false; 2], |camera| camera.unknowns());
-        [true, true, true, focal, far]
+    pub fn unknowns(&self) -> [bool; Self::UNKNOWNS] {
+        let [focal, far, across, up] = self.camera.map_or([false; 4], |camera| camera.unknowns());
+        [true, true, true, focal, far, across, up]
     }
 
     /// By a rotation vector, and by a step for each of the camera's unknowns.
-    pub fn moved(mut self, [x, y, z, focal, far]: [f64; 5]) -> Self {
+    pub fn moved(mut self, [x, y, z, of_camera @ ..]: [f64; Self::UNKNOWNS]) -> Self {
         let turn = DMat3::from_quat(DQuat::from_scaled_axis(DVec3::new(x, y, z)));
         self.basis.rotation = turn * self.basis.rotation;
-        Self { camera: self.camera.map(|it| it.adjusted([focal, far])), ..self }
+        Self { camera: self.camera.map(|it| it.adjusted(of_camera)), ..self }
     }
 }
 

@@ -12,6 +12,7 @@ mod observations;
 mod quirks;
 pub mod statistical;
 mod texture;
+mod viewport;
 
 pub use basis::{Basis, Origin, axis_changes, reorderings, rotation_between};
 pub use camera::{Camera, DepthKind, Slope};
@@ -25,3 +26,4 @@ pub use observations::{
 };
 pub use quirks::{Quantiser, Quirks};
 pub use texture::{Container, Texture};
+pub use viewport::Viewport;

@@ -133,6 +133,11 @@ impl Texture {
         pixel / self.width / side * self.width + pixel % self.width / side
     }
 
+    pub fn has_same_texel(&self, other: &Self, pixel: usize) -> bool {
+        self.raw(pixel).to_array().map(f64::to_bits)
+            == other.raw(pixel).to_array().map(f64::to_bits)
+    }
+
     pub fn is_blank(&self) -> bool {
         let bits = |pixel| self.raw(pixel).to_array().map(f64::to_bits);
         (1..self.area()).all(|pixel| bits(pixel) == bits(0))

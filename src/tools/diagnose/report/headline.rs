@@ -171,6 +171,14 @@ fn doubted(data: &Observations, decision: &Decision, doubt: &Doubt, codec: &str)
             "It fits only with a field of view of {:.0} degrees, which can make up for wrong normals. Give your camera's with --fov.",
             it.pose.camera.map_or(0.0, |camera| camera.fov_deg())
         ),
+        Doubt::OffCentre => {
+            let (centre, texture) = (it.pose.camera.map_or_else(Default::default, |it| it.centre), &data.texture);
+            let (width, height) = (texture.width as f64 + 2.0 * centre.x, texture.height as f64 - 2.0 * centre.y.abs());
+            return format!(
+                "The picture seems to fill only a corner of the buffer, which moves the camera's centre. Give its true size with --viewport; it is about {width:.0}x{height:.0}+0+{:.0}.",
+                (-2.0 * centre.y).max(0.0)
+            );
+        }
         Doubt::AmbiguousEncoding(size) => format!(
             "Beside depth, an encoding that differs by {} degrees would fit as well. Give {}--reference.",
             degrees(size.to_degrees()),
@@ -188,7 +196,7 @@ fn doubted(data: &Observations, decision: &Decision, doubt: &Doubt, codec: &str)
             names(faults.iter().copied()),
             if is_pixels { "" } else { " Take a frame with normals that have z < 0." }
         ),
-        Doubt::DecoderNotSeen => "The encoder is correct, but no reader was seen to prove its decoder. Pick the lighting draw with --event, or test the shader with --codec.".into(),
+        Doubt::DecoderNotSeen => "The encoder is correct, but no reader was seen to prove its decoder.".into(),
         Doubt::OtherSpace if is_pixels => "No decoder with standard axes fits. Unless your encoder makes the same change of axes, that change is a mistake.".into(),
         Doubt::OtherSpace => "The decoded normals are in another space than those that were encoded. If both should be in one, that is a mistake.".into(),
         Doubt::Mirrored if data.known.is_mirrored => "The normals are not mirrored, although --mirrored says that they should be.".into(),

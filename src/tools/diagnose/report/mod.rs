@@ -10,7 +10,10 @@ mod results;
 
 use serde::Serialize;
 
-pub use self::results::{Candidate, ErrorMaps};
+pub use self::{
+    capture::Reading,
+    results::{Candidate, ErrorMaps},
+};
 use super::{
     model::{Channels, Hypothesis, Observations},
     verdict::{Decision, Doubt, Half, Mismatch, Verdict},

@@ -21,6 +21,8 @@ pub enum Doubt {
     FewDirections(usize),
     StrongNormalMaps,
     ImplausibleCamera,
+    /// The picture fits as a viewport in a corner, whose size the data does not pin down.
+    OffCentre,
     /// Another encoding would fit with another camera, and move the normals by this much.
     AmbiguousEncoding(f64),
     /// The survivor at this place names other faults.
@@ -90,7 +92,9 @@ pub fn about_name(
     let is_weak = || !best.affects(data, fault_directions) || ignores_codes(data, it);
     let keeps_length =
         it.codec.is(Encoding::stores_vector) && !it.codec.reference(Path::Faulty).normalizes();
+    let is_off_centre = |it: Camera| it.centre.length() > OFF_CENTRE * data.texture.height as f64;
     let doubts = [
+        it.pose.camera.is_some_and(is_off_centre).then_some(Doubt::OffCentre),
         it.pose.camera.is_some_and(is_implausible).then_some(Doubt::ImplausibleCamera),
         (is_depth && it.pose.noise_scale > MOST_NOISE).then_some(Doubt::StrongNormalMaps),
         (!data.has_inputs() && !space::is_usual(it.pose.basis.swizzle))

@@ -60,3 +60,6 @@ pub const FAULT_DIRECTIONS: [(usize, f64); 2] = [(3, 0.06), (8, 0.06)];
 pub const FOV_DEG: RangeInclusive<f64> = 15.0..=100.0;
 /// How far from level a camera may be rolled, and a floor from an axis: 4 degrees, twice a fit's error.
 pub const LEVEL: f64 = 0.07;
+
+/// A fitted centre that is this fraction of the height from the middle is no noise of the fit.
+pub const OFF_CENTRE: f64 = 0.02;

@@ -1,33 +1,21 @@
-//! A capture, open in RenderDoc. Its replay has only a Python interface, so `replay.py` runs in a child process.
+//! A capture, open in RenderDoc.
 
-use std::{
-    fmt,
-    io::{BufRead, BufReader, Write},
-    path::Path,
-    process::{Child, ChildStdin, ChildStdout, Command, Stdio},
-};
+use std::{fmt, path::Path, time::Duration};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, ensure};
 use glam::DVec3;
-use serde::{Deserialize, de::DeserializeOwned};
-use serde_json::{Value, json};
+use serde::Deserialize;
+use serde_json::json;
 
-use crate::io::{files, limits};
-use crate::tools::diagnose::{load::texture_file, model::Texture};
-
-/// Debian's module is for the system's Python, which need not be the first on the path.
-const INTERPRETERS: [&[&str]; 5] = [
-    &["python3"],
-    &["/usr/bin/python3"],
-    &["python"],
-    &["qrenderdoc", "--python"],
-    &["C:/Program Files/RenderDoc/qrenderdoc.exe", "--python"],
-];
+use super::script::Script;
+use crate::io::limits;
+use crate::tools::diagnose::{
+    load::texels::Packing,
+    model::{Texture, Viewport},
+};
 
 #[derive(Deserialize)]
 pub struct Frame {
-    /// RenderDoc cannot debug the shaders of every API.
-    pub has_debugger: bool,
     pub textures: Vec<Resource>,
     /// And dispatches, in order.
     pub draws: Vec<Draw>,
@@ -39,12 +27,51 @@ pub struct Resource {
     pub name: String,
     pub format: String,
     pub size: [usize; 2],
-    pub read_by: Vec<u32>,
+    /// The events that sample it, that bind it as storage, and that copy or resolve into it.
+    pub reads: Vec<u32>,
+    pub stores: Vec<u32>,
+    pub copies: Vec<u32>,
+}
+
+#[derive(Deserialize)]
+pub struct Draw {
+    pub event: u32,
+    pub indices: u32,
+    is_mesh_dispatch: bool,
+    /// 0 for none.
+    pub depth: u64,
+    pub outputs: Vec<u64>,
+}
+
+/// How to read a texture: through which format, and in which part.
+#[derive(Clone)]
+pub struct View {
+    pub format: String,
+    pub viewport: Viewport,
+}
+
+/// The vectors that a shader computed for one pixel, in order, each under a name for its place in the shader.
+pub type Trace = Vec<(String, DVec3)>;
+
+pub struct Replay {
+    script: Script,
+    folder: tempfile::TempDir,
 }
 
 impl Frame {
     pub fn resource(&self, id: u64) -> Option<&Resource> {
         self.textures.iter().find(|it| it.id == id)
+    }
+
+    pub fn draw(&self, event: u32) -> Option<&Draw> {
+        self.draws.iter().find(|it| it.event == event)
+    }
+}
+
+impl Draw {
+    /// A full-screen pass has one or two triangles.
+    pub fn has_geometry(&self) -> bool {
+        self.indices > 6 || self.is_mesh_dispatch
     }
 }
 
@@ -54,108 +81,78 @@ impl fmt::Display for Resource {
     }
 }
 
-#[derive(Deserialize)]
-pub struct Draw {
-    pub event: u32,
-    pub indices: u32,
-    /// 0 for none.
-    pub depth: u64,
-    pub outputs: Vec<u64>,
-}
-
-/// The vectors that a shader computed for one pixel, in order, each under a name for its place in the shader.
-pub type Trace = Vec<(String, DVec3)>;
-
-pub struct Replay {
-    child: Child,
-    questions: ChildStdin,
-    answers: BufReader<ChildStdout>,
-    folder: std::rc::Rc<tempfile::TempDir>,
-}
-
 impl Replay {
-    pub fn open(capture: &Path) -> Result<(Self, Frame)> {
-        let folder = std::rc::Rc::new(tempfile::tempdir()?);
-        let script = folder.path().join("replay.py");
-        std::fs::write(&script, include_str!("replay.py"))?;
-        let start = |words: &[&str]| {
-            let mut child = Command::new(words[0])
-                .args(&words[1..])
-                .arg(&script)
-                .stdin(Stdio::piped())
-                .stdout(Stdio::piped())
-                .stderr(Stdio::null())
-                .spawn()
-                .ok()?;
-            if words.contains(&"--python") {
-                log::info!("starting qrenderdoc; answer any dialog that it opens");
-            }
-            let (questions, answers) = (child.stdin.take()?, BufReader::new(child.stdout.take()?));
-            let mut replay = Self { child, questions, answers, folder: folder.clone() };
-            replay.answer::<()>().ok().map(|()| replay)
-        };
-        let mut replay = INTERPRETERS.into_iter().find_map(start).context(
-            "reading a capture needs RenderDoc's Python module (Debian: python3-renderdoc), or qrenderdoc on the PATH and a display for it. Without them, save the normal target and its depth as DDS, and pass --depth",
-        )?;
-        let frame = replay
+    pub fn open(capture: &Path, timeout: Duration) -> Result<(Self, Frame)> {
+        let folder = tempfile::tempdir()?;
+        let mut script = Script::start(folder.path(), timeout)?;
+        let frame = script
             .ask("open", json!([std::path::absolute(capture)?.to_string_lossy()]))
             .context("RenderDoc cannot replay it here")?;
-        Ok((replay, frame))
+        Ok((Self { script, folder }, frame))
     }
 
-    /// A texture as it is after an event.
-    pub fn texture(&mut self, id: u64, event: u32) -> Result<Texture> {
-        let path = self.folder.path().join(format!("{id}-{event}.dds"));
-        self.ask::<()>("save", json!([id, event, path.to_string_lossy()]))?;
-        let bytes = files::read(&path, limits::FILE_BYTES);
-        std::fs::remove_file(path).ok();
-        texture_file::parse(&bytes?)
+    pub fn viewport(&mut self, texture: &Resource, event: u32) -> Result<Viewport> {
+        let (inside, [width, height]): (Option<_>, _) =
+            (self.script.ask("viewport", json!([texture.id, event]))?, texture.size);
+        Ok(inside.unwrap_or(Viewport { x: 0, y: 0, width, height }))
+    }
+
+    /// As this event writes it.
+    pub fn view(&mut self, texture: &Resource, event: u32, viewport: Viewport) -> Result<View> {
+        Ok(View { format: self.script.ask("view_format", json!([texture.id, event]))?, viewport })
+    }
+
+    /// A texture as it is after an event. The inner error is this texture's alone, and the outer the replay's.
+    pub fn texture(
+        &mut self,
+        texture: &Resource,
+        event: u32,
+        view: &View,
+    ) -> Result<Result<Texture>> {
+        let (path, [width, height]) = (self.folder.path().join("texels"), texture.size);
+        let mut packing = match limits::check_frame(width, height).and(Packing::named(&view.format))
+        {
+            Ok(packing) => packing,
+            Err(error) => return Ok(Err(error)),
+        };
+        self.script.ask::<()>("save", json!([texture.id, event, path.to_string_lossy()]))?;
+        let bytes = std::fs::read(path)?;
+        let mut unpack = || {
+            // Depth and stencil are padded.
+            let padded = bytes.len() / (width * height).max(1);
+            ensure!((packing.pixel_bytes..=16).contains(&padded), "RenderDoc cannot read it");
+            packing.pixel_bytes = padded;
+            packing.unpack(texture.size, width * padded, &bytes)?.cropped(Some(view.viewport))
+        };
+        Ok(unpack())
+    }
+
+    /// RenderDoc's reason, if it cannot debug this event's shader.
+    pub fn why_not_debuggable(&mut self, event: u32) -> Result<Option<String>> {
+        self.script.ask("why_not_debuggable", json!([event]))
     }
 
     /// Hands an event's shader these pixels of an integer target, and says whether that worked.
-    pub fn supply(&mut self, event: u32, target: &Texture, pixels: &[usize]) -> Result<bool> {
-        let texel =
-            |&pixel: &usize| {
-                let words = (0..4).map(move |channel| {
-                    if channel < target.stride { target.word(pixel, channel) } else { 0 }
-                });
-                [pixel % target.width, pixel / target.width]
-                    .map(|at| at as u32)
-                    .into_iter()
-                    .chain(words)
-                    .collect::<Vec<_>>()
-            };
-        self.ask("supply", json!([event, pixels.iter().map(texel).collect::<Vec<_>>()]))
+    pub fn supply(
+        &mut self,
+        event: u32,
+        view: &View,
+        target: &Texture,
+        pixels: &[usize],
+    ) -> Result<bool> {
+        let texel = |&pixel: &usize| {
+            let word =
+                |channel| if channel < target.stride { target.word(pixel, channel) } else { 0 };
+            Vec::from_iter(
+                view.viewport.place(pixel).map(|at| at as u32).into_iter().chain((0..4).map(word)),
+            )
+        };
+        self.script.ask("supply", json!([event, pixels.iter().map(texel).collect::<Vec<_>>()]))
     }
 
-    /// Empty if the event does not shade that pixel, or cannot be debugged.
+    /// Empty if the event does not shade that pixel.
     pub fn debug(&mut self, event: u32, [x, y]: [usize; 2]) -> Result<Trace> {
-        let vectors: Vec<(String, [f64; 3])> = self.ask("debug", json!([event, x, y]))?;
+        let vectors: Vec<(String, [f64; 3])> = self.script.ask("debug", json!([event, x, y]))?;
         Ok(vectors.into_iter().map(|(name, vector)| (name, vector.into())).collect())
-    }
-
-    fn ask<T: DeserializeOwned>(&mut self, name: &str, arguments: Value) -> Result<T> {
-        // If it has gone, reading says so.
-        writeln!(self.questions, "{}", json!([name, arguments])).ok();
-        self.answer()
-    }
-
-    /// RenderDoc and drivers print lines of their own.
-    fn answer<T: DeserializeOwned>(&mut self) -> Result<T> {
-        let mut lines = (&mut self.answers).split(b'\n').map_while(Result::ok);
-        let line = lines
-            .find_map(|line| line.strip_prefix(b"@octalab ").map(<[u8]>::to_vec))
-            .context("RenderDoc's replay crashed")?;
-        let mut answer: Value = serde_json::from_slice(&line)?;
-        if let Some(error) = answer["error"].as_str() {
-            bail!("{error}");
-        }
-        Ok(serde_json::from_value(answer["result"].take())?)
-    }
-}
-
-impl Drop for Replay {
-    fn drop(&mut self) {
-        self.child.kill().and_then(|()| self.child.wait()).ok();
     }
 }

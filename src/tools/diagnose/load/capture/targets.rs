@@ -1,14 +1,14 @@
 //! The colour targets of a capture that may hold its normals, each diagnosed beside its depth.
 
-use std::collections::hash_map::Entry;
+use std::{cmp::Reverse, collections::hash_map::Entry};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, anyhow, ensure};
 use foldhash::HashMap;
 use glam::IVec2;
 
 use super::{
     Wanted,
-    replay::{Draw, Frame, Replay, Resource},
+    replay::{Draw, Frame, Replay, Resource, View},
 };
 use crate::tools::diagnose::{
     diagnose,
@@ -18,19 +18,27 @@ use crate::tools::diagnose::{
     report::Diagnosis,
 };
 
-const MOST_TARGETS: usize = 8;
+/// Of those that are drawn with depth, and of those that are written later without.
+const MOST_TARGETS: [usize; 2] = [8, 6];
 
-/// A colour target that draws with a depth buffer filled, as the last of them left it.
-pub struct Target<'a> {
+/// A colour target, the events that fill it, and the last draw into the depth that goes with it.
+pub struct Written<'a> {
     pub resource: &'a Resource,
     pub writers: Vec<&'a Draw>,
+    pub depth: (&'a Resource, &'a Draw),
+}
+
+/// The same, as the last of those events left it.
+pub struct Target<'a> {
+    pub written: Written<'a>,
+    pub view: View,
     pub beside_depth: Observations,
     pub diagnosis: Diagnosis,
 }
 
 impl Target<'_> {
     pub fn last_event(&self) -> u32 {
-        self.writers.last().map_or(0, |draw| draw.event)
+        self.written.writers.last().map_or(0, |draw| draw.event)
     }
 
     /// The pixels to debug, the most telling first.
@@ -73,105 +81,105 @@ impl Target<'_> {
         picks.into_iter().map(|it| it.pixel).filter(|pixel| known.insert(*pixel)).collect()
     }
 
+    fn is_located(&self) -> bool {
+        self.diagnosis.layout.is_some()
+    }
+
     /// A lit image follows the geometry too, but a full-screen pass drew it.
     fn likeness_to_normals(&self) -> (bool, i64) {
         let fit =
             |it| Some(Aligner::coarse(it, &self.beside_depth, 600)?.evaluate(it.pose).mean_ratio());
         let ratio = self.diagnosis.best.as_ref().and_then(fit).unwrap_or(f64::MIN);
-        (self.writers.iter().any(|draw| draw.indices > 6), (1000.0 * ratio) as i64)
+        let has_geometry = self.written.writers.iter().any(|it| it.has_geometry());
+        (has_geometry || self.is_located(), (1000.0 * ratio) as i64)
     }
 }
 
 /// The likeliest first.
 pub fn find<'a>(replay: &mut Replay, frame: &'a Frame, wanted: &Wanted) -> Result<Vec<Target<'a>>> {
     let (mut targets, mut depths, mut failures) = (Vec::new(), HashMap::default(), Vec::new());
-    for (resource, writers) in written_with_depth(frame, wanted)?.into_iter().take(MOST_TARGETS) {
-        log::info!("looking at '{}' ({})", resource.name, resource.format);
-        let Draw { event, depth, .. } = *writers[writers.len() - 1];
-        let mut observe = || {
-            let texture = replay.texture(resource.id, event)?;
-            wanted.channels.map_or(Ok(()), |channels| channels.check(&texture))?;
-            let (size, surfaces) = match depths.entry((depth, event)) {
-                Entry::Occupied(read) => read.into_mut(),
-                Entry::Vacant(unread) => {
-                    let saved = replay.texture(depth, event).context("its depth")?;
-                    unread.insert((
-                        [saved.width, saved.height],
-                        Surfaces::new(&saved, wanted.fov_deg)?,
-                    ))
-                }
-            };
-            ensure!(*size == [texture.width, texture.height], "its depth has another size");
-            let known = Known {
-                channels: wanted.channels,
-                is_mirrored: wanted.is_mirrored,
-                ..Known::default()
-            };
-            anyhow::Ok(surfaces.observe(texture, known))
-        };
-        match observe().with_context(|| format!("the target '{}'", resource.name)) {
-            Ok(data) => targets.push(Target {
-                resource,
-                writers,
-                diagnosis: diagnose(&data),
-                beside_depth: data,
-            }),
-            Err(error) => failures.push(error),
+    let (drawn, later): (Vec<_>, _) =
+        candidates(frame, wanted)?.into_iter().partition(|it| it.writers[0].depth != 0);
+    for (group, most) in [drawn, later].into_iter().zip(MOST_TARGETS) {
+        if targets.iter().any(Target::is_located) {
+            break;
+        }
+        for written in group.into_iter().take(most) {
+            let name = &written.resource.name;
+            log::info!("looking at '{name}' ({})", written.resource.format);
+            match observe(replay, written, wanted, &mut depths)? {
+                Ok(target) => targets.push(target),
+                Err(error) => failures.push(error.context(format!("the target '{name}'"))),
+            }
         }
     }
     if targets.is_empty() {
         return Err(failures.remove(0));
     }
     failures.iter().for_each(|error| log::warn!("skipping {error:#}"));
-    targets.sort_by_cached_key(|it| std::cmp::Reverse(it.likeness_to_normals()));
+    targets.sort_by_cached_key(|it| Reverse(it.likeness_to_normals()));
     Ok(targets)
 }
 
-/// Each such target with the draws that write it.
-fn written_with_depth<'a>(
-    frame: &'a Frame,
+/// The inner error is this target's alone, and the outer the replay's.
+fn observe<'a>(
+    replay: &mut Replay,
+    written: Written<'a>,
     wanted: &Wanted,
-) -> Result<Vec<(&'a Resource, Vec<&'a Draw>)>> {
+    depths: &mut HashMap<(u32, u32), Result<Surfaces>>,
+) -> Result<Result<Target<'a>>> {
+    let Written { resource, ref writers, depth: (depth, depth_draw) } = written;
+    let last = writers[writers.len() - 1].event;
+    // A gizmo may come last, in a viewport of its own.
+    let largest = writers.iter().copied().filter(|it| it.depth != 0).max_by_key(|it| it.indices);
+    let largest = largest.unwrap_or(depth_draw).event;
+    let viewport = wanted.viewport.map_or_else(|| replay.viewport(resource, largest), Ok)?;
+    let view = replay.view(resource, last, viewport)?;
+    let texture = replay.texture(resource, last, &view)?;
+    let surfaces = match depths.entry((depth_draw.event, largest)) {
+        Entry::Occupied(read) => read.into_mut(),
+        Entry::Vacant(unread) => {
+            let view = replay.view(depth, depth_draw.event, viewport)?;
+            let saved = replay.texture(depth, depth_draw.event, &view)?;
+            unread.insert(saved.and_then(|it| Surfaces::new(&it, wanted.fov_deg)))
+        }
+    };
+    Ok(texture.and_then(|texture| {
+        wanted.channels.map_or(Ok(()), |channels| channels.check(&texture))?;
+        ensure!(depth.size == resource.size, "its depth has another size");
+        let surfaces = surfaces.as_ref().map_err(|error| anyhow!("its depth: {error:#}"))?;
+        let known = Known {
+            channels: wanted.channels,
+            is_mirrored: wanted.is_mirrored,
+            ..Known::default()
+        };
+        let beside_depth = surfaces.observe(texture, known);
+        Ok(Target { written, view, diagnosis: diagnose(&beside_depth), beside_depth })
+    }))
+}
+
+fn candidates<'a>(frame: &'a Frame, wanted: &Wanted) -> Result<Vec<Written<'a>>> {
     ensure!(
-        wanted.event.is_none_or(|event| frame.draws.iter().any(|draw| draw.event == event)),
+        wanted.event.is_none_or(|event| frame.draw(event).is_some()),
         "it has no draw or dispatch at that --event"
     );
-    let writers = |texture: &Resource| -> Vec<_> {
-        let writes = |draw: &&Draw| {
-            draw.depth != 0
-                && draw.outputs.contains(&texture.id)
-                && wanted.event.is_none_or(|event| draw.event <= event)
-        };
-        // A target may be used again for something else, once it has been read.
-        let first = frame.draws.iter().find(writes).map_or(0, |draw| draw.event);
-        let read = texture.read_by.iter().find(|&&event| event > first && wanted.event.is_none());
-        frame
-            .draws
-            .iter()
-            .filter(writes)
-            .filter(|draw| read.is_none_or(|&read| draw.event < read))
-            .collect()
-    };
-    let mut found: Vec<_> = frame
-        .textures
-        .iter()
-        .map(|texture| (texture, writers(texture)))
-        .filter(|(_, writers)| !writers.is_empty())
-        .collect();
+    let mut found =
+        Vec::from_iter(frame.textures.iter().filter_map(|it| written(frame, it, wanted.event)));
     ensure!(
         !found.is_empty(),
-        "no draw in it writes a colour target together with depth, so it has no G-buffer"
+        "nothing in it writes a colour target together with depth, or after it, so it has no G-buffer"
     );
     if let Some(name) = wanted.target {
-        let choices: Vec<_> = found.iter().map(|(it, _)| it.to_string()).collect();
-        let is_exact =
-            |it: &Resource| it.name == name || name.rsplit(':').next() == Some(&it.id.to_string());
-        let has_exact = found.iter().any(|(it, _)| is_exact(it));
-        found.retain(|(it, _)| {
+        let choices: Vec<_> = found.iter().map(|it| it.resource.to_string()).collect();
+        let is_exact = |Written { resource: it, .. }: &Written| {
+            it.name == name || name.rsplit(':').next() == Some(&it.id.to_string())
+        };
+        let has_exact = found.iter().any(is_exact);
+        found.retain(|it| {
             if has_exact {
                 is_exact(it)
             } else {
-                it.name.to_lowercase().contains(&name.to_lowercase())
+                it.resource.name.to_lowercase().contains(&name.to_lowercase())
             }
         });
         ensure!(
@@ -180,14 +188,39 @@ fn written_with_depth<'a>(
             choices.join("; ")
         );
     }
-    // A G-buffer is large, read later, and drawn to with others.
-    found.sort_by_key(|(it, writers)| {
-        std::cmp::Reverse((
-            !it.read_by.is_empty(),
-            writers[0].outputs.len() > 1,
-            it.size[0] * it.size[1],
-            writers.iter().map(|draw| u64::from(draw.indices)).sum::<u64>(),
-        ))
+    // A G-buffer is large, read later, drawn to with others, and filled early.
+    found.sort_by_key(|Written { resource: it, writers, .. }| {
+        let indices: u64 = writers.iter().map(|draw| u64::from(draw.indices)).sum();
+        let likelihood =
+            (!it.reads.is_empty(), writers[0].outputs.len() > 1, it.size[0] * it.size[1], indices);
+        (Reverse(likelihood), writers[0].event)
     });
     Ok(found)
+}
+
+/// Draws with depth fill most G-buffers. A dispatch or a full-screen pass fills the rest, after a depth pass.
+fn written<'a>(
+    frame: &'a Frame,
+    resource: &'a Resource,
+    until: Option<u32>,
+) -> Option<Written<'a>> {
+    let draws = || frame.draws.iter().filter(|draw| until.is_none_or(|until| draw.event <= until));
+    let mut writers = Vec::from_iter(
+        draws()
+            .filter(|it| it.outputs.contains(&resource.id) || resource.stores.contains(&it.event)),
+    );
+    let is_drawn = |draw: &&Draw| draw.depth != 0 && draw.outputs.contains(&resource.id);
+    if writers.iter().any(is_drawn) {
+        writers.retain(is_drawn);
+    }
+    // A target may be used again for something else, once it has been read.
+    let first = writers.first()?.event;
+    let read = resource.reads.iter().find(|&&event| event > first && until.is_none());
+    writers.retain(|draw| read.is_none_or(|&read| draw.event < read));
+
+    let last = *writers.last()?;
+    let with_depth = |draw: &'a Draw| Some((frame.resource(draw.depth)?, draw));
+    let earlier = draws().rev().filter(|it| it.event < last.event && it.has_geometry());
+    let mut earlier = earlier.filter_map(with_depth).filter(|(it, _)| it.size == resource.size);
+    Some(Written { resource, depth: with_depth(last).or_else(|| earlier.next())?, writers })
 }

@@ -5,14 +5,15 @@
 
 use std::sync::Arc;
 
-use foldhash::HashMap;
+use anyhow::Result;
+use foldhash::{HashMap, HashSet};
 use glam::DVec3;
 
-use super::replay::Trace;
+use super::replay::{Replay, Trace};
 use crate::catalogue::{Encoding, Kind, engine_faults::NEGATED};
 use crate::tools::diagnose::model::{
     Basis, Hypothesis, Input, Known, Layout, Noise, Observations, Sample, Source, Texture,
-    axis_changes, bounded::Test, count_directions,
+    Viewport, axis_changes, bounded::Test, count_directions,
 };
 
 /// The debugger's arithmetic is not the device's.
@@ -34,8 +35,29 @@ pub struct Writer {
     pub noise: Noise,
 }
 
+impl Writer {
+    /// Signed components are the normal as soon as they are fetched, so every reader has it, however broken.
+    pub fn decodes_on_fetch(&self) -> bool {
+        let Hypothesis { layout, codec, .. } = self.hypothesis;
+        layout.format.kind != Kind::Unorm
+            && !codec.quirks.remaps
+            && codec.is(Encoding::stores_vector)
+    }
+}
+
 impl Debugged {
-    pub fn new(mut traces: Vec<(usize, Trace)>) -> Self {
+    pub fn run(
+        replay: &mut Replay,
+        event: u32,
+        viewport: Viewport,
+        pixels: &[usize],
+    ) -> Result<Self> {
+        log::info!("debugging pixels of event {event}");
+        let trace = |&pixel: &usize| Ok((pixel, replay.debug(event, viewport.place(pixel))?));
+        pixels.iter().map(trace).collect::<Result<_>>().map(Self::new)
+    }
+
+    fn new(mut traces: Vec<(usize, Trace)>) -> Self {
         // A shader that left early, as for the sky, has little in common with the rest.
         let longest = traces.iter().map(|(_, trace)| trace.len()).max().unwrap_or(0);
         traces.retain(|(_, trace)| 3 * trace.len() > longest);
@@ -46,13 +68,12 @@ impl Debugged {
         let everywhere = |(name, _): &(String, DVec3)| {
             by_name.iter().map(|vectors| vectors.get(name).copied()).collect::<Option<Vec<_>>>()
         };
-        let mut vectors: Vec<Vec<DVec3>> = Vec::new();
-        for values in traces.first().into_iter().flat_map(|(_, trace)| trace).filter_map(everywhere)
-        {
-            if !vectors.contains(&values) {
-                vectors.push(values);
-            }
-        }
+        let mut seen = HashSet::default();
+        let is_new = |values: &Vec<DVec3>| {
+            seen.insert(Vec::from_iter(values.iter().map(|it| it.to_array().map(f64::to_bits))))
+        };
+        let first = traces.first().into_iter().flat_map(|(_, trace)| trace);
+        let vectors = first.filter_map(everywhere).filter(is_new).collect();
         Self { pixels: traces.iter().map(|(pixel, _)| *pixel).collect(), vectors }
     }
 
@@ -162,16 +183,13 @@ pub fn outputs(
     if unit.is_none() && reader.unit_vectors(1e-5).any(has_same_angles) {
         values.iter_mut().for_each(|n| *n = n.normalize());
     }
-    // Signed components are the normal as soon as they are fetched, so every reader has it, however broken.
-    let is_signed = correct.layout.format.kind != Kind::Unorm && !correct.codec.quirks.remaps;
     let is_texel = |it: Sample| {
         it.output.is_some_and(|n| {
             n.distance(correct.layout.vector(texture, it.pixel).normalize()) < 0.02
         })
     };
-    let proves_nothing = is_signed
-        && correct.codec.is(Encoding::stores_vector)
-        && reader.samples(&values, as_output).all(is_texel);
+    let proves_nothing =
+        writer.decodes_on_fetch() && reader.samples(&values, as_output).all(is_texel);
     (!proves_nothing)
         .then(|| (reader.samples(&values, as_output).collect(), explains(&correct, &values)))
 }
