@@ -1,10 +1,19 @@
 #!/usr/bin/env bash
-# Runs the tests on Mesa 26's lavapipe, from conda-forge. It needs micromamba. Arguments go to `cargo test`.
+# Runs the tests on two more drivers: Mesa 26's lavapipe, from conda-forge, and SwiftShader, from Debian's
+# chromium. DRIVERS picks among them, and arguments go to `cargo test`.
 set -euo pipefail
 cd "$(dirname "$0")/.."
-prefix=$PWD/target/mesa-26
-command -v micromamba >/dev/null || { echo "Install micromamba first." >&2; exit 1; }
-[[ -d $prefix ]] || micromamba create -y -q -p "$prefix" -c conda-forge 'mesa-lavapipe=26'
-VK_ICD_FILENAMES=$(echo "$prefix"/share/vulkan/icd.d/lvp_icd*.json)
-export VK_ICD_FILENAMES
-exec scripts/test.sh "$@"
+for driver in ${DRIVERS:-mesa-26 swiftshader}; do
+    case $driver in
+        mesa-26)
+            prefix=$PWD/target/mesa-26
+            command -v micromamba >/dev/null || { echo "Install micromamba first." >&2; exit 1; }
+            [[ -d $prefix ]] || micromamba create -y -q -p "$prefix" -c conda-forge 'mesa-lavapipe=26'
+            manifest=$(echo "$prefix"/share/vulkan/icd.d/lvp_icd*.json) ;;
+        swiftshader)
+            manifest=/usr/lib/chromium/vk_swiftshader_icd.json
+            [[ -f $manifest ]] || { echo "Install chromium first." >&2; exit 1; } ;;
+        *) echo "There is no driver '$driver'." >&2; exit 1 ;;
+    esac
+    VK_ICD_FILENAMES=$manifest scripts/test.sh "$@"
+done

@@ -18,9 +18,11 @@ jobs:
           # Debian 12 is the one that packages both shaderc and RenderDoc.
           - { name: linux-x86_64, os: ubuntu-latest, container: "rust:1.95-bookworm" }
           - { name: windows-x86_64, os: windows-latest, suffix: .exe }
-          - { name: macos-aarch64, os: macos-latest }
+          # MoltenVK is reported to crash on hosted runners, so this job does not block a release.
+          - { name: macos-aarch64, os: macos-latest, may_fail: true }
     runs-on: ${{ matrix.os }}
     container: ${{ matrix.container }}
+    continue-on-error: ${{ matrix.may_fail || false }}
     defaults:
       run:
         shell: bash
@@ -35,7 +37,8 @@ jobs:
           vulkan_version: ${{ env.VULKAN_SDK_VERSION }}
           install_runtime: ${{ runner.os == 'Windows' }}
           install_lavapipe: ${{ runner.os == 'Windows' }}
-          cache: true
+          # On a cache hit it skips the installer, which is what registers the validation layer.
+          cache: false
 
       - if: runner.os == 'Linux'
         run: .ci/run
@@ -47,17 +50,20 @@ jobs:
       # macOS drops DYLD_ variables on the way into its own shell, so they are set inside it.
       - if: runner.os == 'macOS'
         run: source "$VULKAN_SDK/../setup-env.sh" && cargo test --locked
+        env:
+          MVK_CONFIG_USE_METAL_ARGUMENT_BUFFERS: "0"
 
       - name: Build the release
         if: startsWith(github.ref, 'refs/tags/')
         run: |
           cargo build --release --locked
-          cp target/release/octalab${{ matrix.suffix }} octalab-${{ matrix.name }}${{ matrix.suffix }}
+          # An artifact loses its files' modes, and an archive inside it keeps them.
+          tar -czf octalab-${{ matrix.name }}.tar.gz -C target/release octalab${{ matrix.suffix }}
       - if: startsWith(github.ref, 'refs/tags/')
         uses: actions/upload-artifact@v4
         with:
           name: ${{ matrix.name }}
-          path: octalab-${{ matrix.name }}${{ matrix.suffix }}
+          path: octalab-${{ matrix.name }}.tar.gz
 
   release:
     if: startsWith(github.ref, 'refs/tags/')

@@ -11,8 +11,8 @@ use crate::gpu::{
     self, Binding, DepthTest, Gpu, Image, Pass, Pipeline, PipelineState, Use, compiler::ShaderStage,
 };
 
-/// Enough for every mode that a person goes back and forth between, and few enough to bound memory.
-const KEPT: usize = 192;
+/// Beside the last frame's own. Enough for the modes that are one key away, and on lavapipe each takes over 2 MB.
+const SPARE: usize = 32;
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct PipelineKey {
@@ -44,9 +44,16 @@ pub struct Pipelines {
     pub is_prewarming: bool,
     compiling: Option<(PipelineKey, JoinHandle<Result<Stages>>)>,
     gpu: Rc<Gpu>,
-    /// Each with the value of `clock` when it was last asked for.
-    made: HashMap<PipelineKey, (Rc<Pipeline>, u64)>,
+    made: HashMap<PipelineKey, Made>,
+    /// It counts the requests.
     clock: u64,
+}
+
+struct Made {
+    pipeline: Rc<Pipeline>,
+    used_at: u64,
+    /// Whether the last frame that was no prewarm used it.
+    is_on_show: bool,
 }
 
 impl Pipelines {
@@ -62,16 +69,17 @@ impl Pipelines {
 
     pub fn get(&mut self, name: &str, key: PipelineKey) -> Result<Rc<Pipeline>> {
         self.clock += 1;
-        if let Some((pipeline, used)) = self.made.get_mut(&key) {
-            *used = self.clock;
-            return Ok(pipeline.clone());
+        let (used_at, is_on_show) = (self.clock, !self.is_prewarming);
+        if let Some(made) = self.made.get_mut(&key) {
+            (made.used_at, made.is_on_show) = (used_at, made.is_on_show || is_on_show);
+            return Ok(made.pipeline.clone());
         }
         let [vertex, fragment] = self.compiled(&key)?;
         // SAFETY: both are valid, each pass gives the state that its shaders declare, and a user's
         // codec is refused if it reads anything else.
         let pipeline =
             Rc::new(unsafe { Pipeline::new(&self.gpu, name, &vertex, &fragment, &key.state) }?);
-        self.made.insert(key, (pipeline.clone(), self.clock));
+        self.made.insert(key, Made { pipeline: pipeline.clone(), used_at, is_on_show });
         Ok(pipeline)
     }
 
@@ -93,7 +101,7 @@ impl Pipelines {
         }
     }
 
-    /// Drops those of a codec file that has been replaced, and those unused for longest.
+    /// Before a frame, drops those of a codec file that has been replaced, and those unused for longest.
     pub fn trim(&mut self) {
         let mut holders: HashMap<_, (usize, usize)> = HashMap::default();
         for file in self.made.keys().filter_map(|key| key.fragment.codec_file.as_ref()) {
@@ -106,11 +114,12 @@ impl Pipelines {
                 .map(|file| holders[&Arc::as_ptr(file)])
                 .is_none_or(|(here, all)| here < all)
         });
-        if self.made.len() > KEPT {
-            let mut times: Vec<_> = self.made.values().map(|(_, used)| *used).collect();
-            let oldest_kept = *times.select_nth_unstable(self.made.len() - KEPT).1;
-            self.made.retain(|_, (_, used)| *used >= oldest_kept);
-        }
+        let spare = self.made.values().filter(|it| !it.is_on_show);
+        let mut times = Vec::from_iter(spare.map(|it| it.used_at));
+        times.sort_unstable();
+        let oldest_kept = times.iter().rev().nth(SPARE - 1).copied().unwrap_or(0);
+        self.made.retain(|_, it| it.is_on_show || it.used_at >= oldest_kept);
+        self.made.values_mut().for_each(|it| it.is_on_show &= self.is_prewarming);
     }
 
     #[cfg(test)]

@@ -242,6 +242,7 @@ fn a_swapchain_that_is_always_suboptimal_lets_the_window_rest() {
     compile(&[
         "-shared",
         "-fPIC",
+        "-Wl,-z,nodelete",
         &loader,
         "-o",
         "libvulkan.so.1",

@@ -11,10 +11,16 @@
 
 #if INTEGER_TARGET == 1
 #define TYPED(sampler) u##sampler
+#define SLOT 12
+#define SAMPLES_SLOT 14
 #elif INTEGER_TARGET == 2
 #define TYPED(sampler) i##sampler
+#define SLOT 17
+#define SAMPLES_SLOT 19
 #else
 #define TYPED(sampler) sampler
+#define SLOT 7
+#define SAMPLES_SLOT 9
 #endif
 
 // RenderDoc binds the texture that is being viewed to one of these slots, and fills in these names.
@@ -26,8 +32,8 @@ layout(binding = 0, std140) uniform RENDERDOC_Uniforms {
     uint SelectedSliceFace;
     int SelectedSample;
 } RENDERDOC;
-layout(binding = 7 + 5 * INTEGER_TARGET) uniform TYPED(sampler2DArray) viewed;
-layout(binding = 9 + 5 * INTEGER_TARGET) uniform TYPED(sampler2DMSArray) viewed_samples;
+layout(binding = SLOT) uniform TYPED(sampler2DArray) viewed;
+layout(binding = SAMPLES_SLOT) uniform TYPED(sampler2DMSArray) viewed_samples;
 #define IS_MULTISAMPLED (RENDERDOC.TextureType == 4u)
 #define SAMPLE max(RENDERDOC.SelectedSample, 0)
 #define PIXEL ivec3(gl_FragCoord.xy, RENDERDOC.SelectedSliceFace)
