@@ -147,15 +147,18 @@ impl State {
                     .lesson
                     .filter(|place| place.lesson == lesson)
                     .and_then(Place::next);
-                self.go_to(next.filter(|place| place.lesson == lesson).unwrap_or(lesson.start()));
+                self.go_to(
+                    next.filter(|place| place.lesson == lesson).or(Some(lesson.start())),
+                    Place::next,
+                );
             }
             Action::Step(cycle) => {
-                let place = match (self.presentation.lesson, cycle) {
-                    (Some(place), Cycle::Next) => place.next(),
-                    (Some(place), Cycle::Previous) => place.previous(),
-                    (None, _) => Place::all().next().filter(|_| cycle == Cycle::Next),
-                };
-                place.into_iter().for_each(|place| self.go_to(place));
+                let step = if cycle == Cycle::Next { Place::next } else { Place::previous };
+                let first = self
+                    .presentation
+                    .lesson
+                    .map_or(Place::all().next().filter(|_| cycle == Cycle::Next), step);
+                self.go_to(first, step);
             }
             Action::LeaveLesson => {
                 settings.mode = Mode::default();
@@ -317,11 +320,26 @@ impl State {
         Ok(())
     }
 
-    fn go_to(&mut self, place: Place) {
-        (self.playhead, self.inspector, self.shows_readout) = (None, Inspector::Off, false);
+    /// Steps that the device cannot draw are passed over.
+    fn go_to(&mut self, first: Option<Place>, step: fn(Place) -> Option<Place>) {
         self.attempt(|state| {
-            Presentation::of_lesson(place, state.size)
-                .map(|presentation| state.presentation = presentation)
+            for place in std::iter::successors(first, |place| step(*place)) {
+                let presentation = Presentation::of_lesson(place, state.size)?;
+                let lacking = presentation
+                    .settings
+                    .modes()
+                    .map(Mode::format)
+                    .find(|it| !state.available.contains(it));
+                if let Some(format) = lacking {
+                    state.say(format!("A step was skipped: this device cannot draw to {format}."));
+                    continue;
+                }
+                (state.playhead, state.inspector, state.shows_readout) =
+                    (None, Inspector::Off, false);
+                state.presentation = presentation;
+                break;
+            }
+            Ok(())
         });
     }
 

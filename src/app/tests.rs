@@ -121,3 +121,13 @@ fn every_mode_that_a_key_leads_to_is_a_neighbour() {
         assert!(neighbours.contains(state.mode()), "{}", state.mode());
     }
 }
+
+#[test]
+fn lessons_pass_over_steps_that_the_device_cannot_draw() {
+    let mut state = state_without(&["rg8-snorm"]);
+    press(&mut state, "4");
+    assert_eq!(state.presentation.lesson.unwrap().lesson.name, "sign-zero");
+    assert!(state.notice.as_ref().unwrap().text.contains("cannot draw to rg8-snorm"));
+    state.apply(Action::Step(Cycle::Previous));
+    assert_eq!(state.presentation.lesson.unwrap().lesson.name, "missing-unfold");
+}

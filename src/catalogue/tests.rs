@@ -51,11 +51,16 @@ const BOUNDED: &[(&str, f64, [f64; 2])] = &[
 ];
 
 /// Holds a way of measuring to every figure: 1% on the mean, and 3% on the max.
-pub fn check_figures(mut error_of: impl FnMut(&str, &[DVec3]) -> ErrorSummary) {
+pub fn check_figures(
+    can_store: impl Fn(&str) -> bool,
+    mut error_of: impl FnMut(&str, &[DVec3]) -> ErrorSummary,
+) {
     let samples =
         [Domain::Sphere, Domain::Hemisphere].map(|domain| directions::uniform(1_000_000, domain));
     let exact = FIGURES.iter().map(|&(spec, mean, max)| (spec, mean, [0.97 * max, 1.03 * max]));
-    for (spec, mean, [low, high]) in exact.chain(BOUNDED.iter().copied()) {
+    for (spec, mean, [low, high]) in
+        exact.chain(BOUNDED.iter().copied()).filter(|it| can_store(it.0))
+    {
         let domain = codec(spec).encoding().domain;
         let error = error_of(spec, &samples[usize::from(domain == Domain::Hemisphere)]);
         assert!((error.mean_deg / mean - 1.0).abs() < 0.01, "{spec}: {error:?}");
@@ -103,7 +108,7 @@ const FIXED_POINT: DVec3 = dvec3(0.199007, -0.398015, -0.895533);
 
 #[test]
 fn the_reference_has_every_figure() {
-    check_figures(|spec, normals| error_over(&codec(spec), normals.iter().copied()));
+    check_figures(|_| true, |spec, normals| error_over(&codec(spec), normals.iter().copied()));
 }
 
 #[test]

@@ -18,7 +18,7 @@ use crate::{
     gpu::{Gpu, GpuOptions},
     io::{files, outputs},
     registry::Choice,
-    render::{Codec, Mode, RoundTrip},
+    render::{Codec, Mode, RoundTrip, is_available},
     tools::{
         diagnose::{self, Channels, Diagnosis, Given, Kind, Located, Pixel, Viewport, Wanted},
         plot,
@@ -268,8 +268,11 @@ impl Diagnose {
             None => codec.formats().filter(|it| ASSUMED_FORMATS.contains(&it.name)).collect(),
         };
         let mode = |format| Mode::new(codec.clone(), format, Fault::none()).map_err(usage);
-        let modes: Vec<_> = formats.into_iter().map(mode).collect::<Result<_>>()?;
+        let mut modes: Vec<_> = formats.into_iter().map(mode).collect::<Result<_>>()?;
         let gpu = Gpu::headless(options)?;
+        if modes.iter().any(|it| is_available(&gpu, it.format())) {
+            modes.retain(|it| is_available(&gpu, it.format()));
+        }
         RoundTrip::try_out(&gpu, &modes[0])?;
         let (mut device, normals) = (RoundTrip::new(&gpu)?, diagnose::RoundTrip::directions());
         let mut trips = Vec::new();

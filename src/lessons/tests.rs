@@ -54,6 +54,13 @@ fn every_step_of_every_lesson_draws() {
         let size = Size { width: 160, height: 90 };
         for place in Place::all() {
             let mut presentation = Presentation::of_lesson(place, size).unwrap();
+            if !presentation
+                .settings
+                .modes()
+                .all(|it| crate::render::is_available(gpu, it.format()))
+            {
+                continue;
+            }
             let mut renderer = Renderer::new(gpu, presentation.scene.clone()).unwrap();
             presentation.hand_to(&mut renderer);
             assert!(

@@ -110,7 +110,10 @@ fn a_typeless_dds_that_is_labelled_float_is_read_as_its_codes() {
         ("rg16-snorm", R16G16_FLOAT),
         ("rg16f", R16G16_FLOAT),
         ("rg16", R32_FLOAT),
-    ] {
+    ]
+    .into_iter()
+    .filter(|it| can_draw(it.0))
+    {
         sandbox.text(&format!(
             "render --scene sphere --size 160x120 --format {format} --out a.png --dump d"
         ));

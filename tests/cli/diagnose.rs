@@ -267,7 +267,7 @@ fn a_codec_is_judged_first_by_its_round_trip() {
         (&flat, "--format rg8", "fault: xy rg8 none", "hemisphere only", 179.0..180.1),
         (&disc, "--format rg16", "fault: spheremap rg16 unclamped-sqrt", "NaN", 179.0..180.1),
     ];
-    for (glsl, flags, expected, words, worst) in cases {
+    for (glsl, flags, expected, words, worst) in cases.into_iter().filter(|it| can_draw(it.2)) {
         sandbox.write("own.glsl", glsl);
         let command = format!("diagnose --codec own.glsl {flags}");
         let report = sandbox.json(command.trim_end());

@@ -51,7 +51,7 @@ fn each_style_has_the_built_in_figures_and_its_fault_is_named() {
             "no-unfold",
         ),
     ];
-    for (flags, built_in, fault) in styles {
+    for (flags, built_in, fault) in styles.into_iter().filter(|it| can_draw(it.1)) {
         let [own, ours] = [flags, built_in].map(|flags| number(&sandbox.json(&format!("measure --samples 20000 {flags}"))["results"][0]["error"]["mean_deg"]));
         assert!((own / ours - 1.0).abs() < 0.005, "{flags}: {own} and {ours}");
         assert_eq!(sandbox.json(&format!("diagnose {flags} --strict"))["verdict"], "healthy");

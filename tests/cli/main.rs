@@ -95,6 +95,15 @@ fn data(name: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/data").join(name)
 }
 
+/// Whether the device can draw to the format that these flags name. SNORM targets are optional.
+fn can_draw(flags: &str) -> bool {
+    static HAS_SNORM: std::sync::LazyLock<bool> = std::sync::LazyLock::new(|| {
+        let formats = Sandbox::new().json("list")["formats"].take();
+        formats.as_array().unwrap().iter().all(|it| it["available"] == true)
+    });
+    !flags.contains("snorm") || *HAS_SNORM
+}
+
 fn number(value: &Value) -> f64 {
     value.as_f64().unwrap()
 }

@@ -124,7 +124,10 @@ fn a_capture_clears_no_decoder_that_it_did_not_prove() {
         (flipped_last, "--format rg8"),
         // Nothing in view has z < 0.
         (diagnose::SCALAR_STYLE.replace("if (h < 0.)", "if (false)"), "--format rg8 --eye 0,0,3"),
-    ] {
+    ]
+    .into_iter()
+    .filter(|it| can_draw(it.1))
+    {
         sandbox.write("own.glsl", &glsl);
         sandbox.text(&format!("render --codec own.glsl {flags} --scene sphere --size 320x200 --out a.png --capture a.rdc"));
         assert_eq!(diagnose::verdict(&sandbox.json("diagnose a.rdc")), "insufficient", "{glsl}");

@@ -206,7 +206,8 @@ fn memory_is_flat_over_rounds_of_reloads_keys_and_resizes() {
     let round = |round: usize| {
         desktop.sandbox.write("own.glsl", own_codec(&format!("t.xyz + {round}.0")));
         desktop.says("reloaded", round);
-        desktop.press("v i m f", "octalab own.glsl rgba8-snorm none");
+        let next = if can_draw("snorm") { "rgba8-snorm" } else { "rgb10a2" };
+        desktop.press("v i m f", &format!("octalab own.glsl {next} none"));
         desktop.act(
             "windowsize --sync WINDOW 400 260 key shift+v i m windowsize --sync WINDOW 480 300",
         );

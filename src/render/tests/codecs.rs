@@ -68,8 +68,8 @@ fn agrees_with_the_reference(trip: &mut RoundTrip, mode: &Mode) {
             expected[0]
         );
     }
-    // The device's atan is good to about a tenth of a 16-bit step.
-    let least = if is_rough && mode.format().bits[0] == 16 { 0.8 } else { 0.98 };
+    // Vulkan lets atan be several 16-bit steps off. Lavapipe's is a tenth of one, and SwiftShader's half.
+    let least = if is_rough && mode.format().bits[0] == 16 { 0.4 } else { 0.98 };
     assert!(
         same_codes as f64 >= least * random.len() as f64,
         "{mode}: only {same_codes} codes are the same"
@@ -80,9 +80,7 @@ fn agrees_with_the_reference(trip: &mut RoundTrip, mode: &Mode) {
 fn every_mode_agrees(half: usize) {
     with_gpu(|gpu| {
         let mut trip = RoundTrip::new(gpu).unwrap();
-        for correct in
-            Mode::all().filter(|mode| is_available(gpu, mode.format())).skip(half).step_by(2)
-        {
+        for correct in drawable(gpu, Mode::all()).skip(half).step_by(2) {
             let faults = <&Fault>::all().filter(|fault| fault.check_needs_no_frame().is_ok());
             faults
                 .filter_map(|fault| correct.with_fault(fault).ok())
@@ -105,7 +103,10 @@ fn odd_modes_agree_with_the_reference_under_every_fault() {
 fn the_device_has_every_figure() {
     with_gpu(|gpu| {
         let mut trip = RoundTrip::new(gpu).unwrap();
-        check_figures(|spec, normals| error_over(&mut trip, &mode(spec), normals));
+        check_figures(
+            |spec| is_available(gpu, mode(spec).format()),
+            |spec, normals| error_over(&mut trip, &mode(spec), normals),
+        );
     });
 }
 
@@ -115,9 +116,10 @@ fn warped_codes_are_within_0_52_degrees_on_the_device() {
         let normals =
             [directions::uniform(1_000_000, Domain::Sphere), directions::special(Domain::Sphere)]
                 .concat();
-        let error =
-            error_over(&mut RoundTrip::new(gpu).unwrap(), &mode("oct-warped:rg8-snorm"), &normals);
-        assert!(error.max_deg <= 0.52, "{error:?}");
+        for mode in drawable(gpu, [mode("oct-warped:rg8-snorm")]) {
+            let error = error_over(&mut RoundTrip::new(gpu).unwrap(), &mode, &normals);
+            assert!(error.max_deg <= 0.52, "{error:?}");
+        }
     });
 }
 
@@ -179,8 +181,9 @@ fn each_codec_file_works_as_it_is_pasted() {
     with_gpu(|gpu| {
         let (mut trip, normals) =
             (RoundTrip::new(gpu).unwrap(), directions::uniform(2000, Domain::Sphere));
-        for encoding in <&Encoding>::all() {
-            let built_in = mode(&format!("{encoding}:{}", encoding.default_format));
+        let own_formats = <&Encoding>::all().map(|it| mode(&format!("{it}:{}", it.default_format)));
+        for built_in in drawable(gpu, own_formats) {
+            let encoding = built_in.encoding().unwrap();
             let path = format!("{}/shaders/codecs/{encoding}.glsl", env!("CARGO_MANIFEST_DIR"));
             let file = CodecFile::plain(&path).unwrap();
             let glsl = std::fs::read_to_string(path).unwrap();
@@ -201,7 +204,7 @@ fn each_codec_file_works_as_it_is_pasted() {
 fn the_public_library_stores_what_the_shaders_do() {
     with_gpu(|gpu| {
         let mut trip = RoundTrip::new(gpu).unwrap();
-        for mode in Mode::all().filter(|mode| is_available(gpu, mode.format())) {
+        for mode in drawable(gpu, Mode::all()) {
             let (encoding, normals) =
                 (mode.encoding().unwrap(), directions::uniform(1000, mode.domain()));
             let returned = trip.send(&mode, &normals).unwrap();
@@ -216,7 +219,7 @@ fn the_public_library_stores_what_the_shaders_do() {
                 .filter(is_same)
                 .count();
             let is_rough = !encoding.normalizes() && mode.format().bits[0] == 16;
-            assert!(same >= if is_rough { 800 } else { 980 }, "{mode}: {same}");
+            assert!(same >= if is_rough { 400 } else { 980 }, "{mode}: {same}");
         }
     });
 }

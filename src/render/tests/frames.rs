@@ -67,7 +67,8 @@ fn a_frame_stores_and_decodes_as_the_reference_does_in_both_spaces() {
         let with_faults = <&Fault>::all()
             .filter(|fault| fault.check_needs_no_frame().is_ok())
             .map(|fault| Mode::default().with_fault(fault).unwrap());
-        for (index, mut mode) in in_own_format.chain(in_every_format).chain(with_faults).enumerate()
+        for (index, mut mode) in
+            drawable(gpu, in_own_format.chain(in_every_format).chain(with_faults)).enumerate()
         {
             mode.space = [Space::World, Space::View][index % 2];
             let to_stored = if mode.space == Space::View {
@@ -164,7 +165,8 @@ fn roughness_and_metallic_survive_in_every_layout() {
             ("oct:rgba8-snorm", 12),
             ("xyz:rgba16f", 16),
         ];
-        for (spec, bytes) in layouts {
+        for (spec, bytes) in layouts.into_iter().filter(|it| is_available(gpu, mode(it.0).format()))
+        {
             assert_eq!(Layout::bytes_per_pixel(&mode(spec), &crate::scene::Scene::empty()), bytes);
             for (view, level) in [("roughness", 153), ("metallic", 85), ("base-color", 255)] {
                 (settings.mode, settings.view) = (mode(spec), Choice::named(view).unwrap());
@@ -257,7 +259,9 @@ fn sign_zero_shows_on_the_axes_and_not_on_a_sphere() {
 fn bilinear_averages_four_codes_and_tears_only_the_lower_seams() {
     with_gpu(|gpu| {
         let (mut renderer, settings) = built_in(gpu, "sphere");
-        for correct in Mode::all().filter(|mode| mode.encoding().unwrap().name == "oct") {
+        for correct in
+            drawable(gpu, Mode::all()).filter(|mode| mode.encoding().unwrap().name == "oct")
+        {
             let snapshot = renderer
                 .snapshot(
                     &settings

@@ -21,6 +21,11 @@ pub fn mode(spec: &str) -> Mode {
     Mode::from_names(spec).unwrap()
 }
 
+/// SNORM targets are optional, and SwiftShader has none.
+pub fn drawable(gpu: &Gpu, modes: impl IntoIterator<Item = Mode>) -> impl Iterator<Item = Mode> {
+    modes.into_iter().filter(|mode| is_available(gpu, mode.format()))
+}
+
 fn stage(gpu: &Rc<Gpu>, scene: Scene) -> (Renderer, Settings) {
     let settings = Settings::of(&scene, SMALL);
     (Renderer::new(gpu, Arc::new(scene)).unwrap(), settings)
