@@ -45,6 +45,7 @@ impl Instance {
         let entry = load()?;
         let mut extensions = vec![ext::debug_utils::NAME.as_ptr()];
         if let Some(display) = display {
+            let display = super::surface::as_xcb(display).unwrap_or(display);
             extensions.extend(ash_window::enumerate_required_extensions(display)?);
         }
         let mut flags = vk::InstanceCreateFlags::empty();

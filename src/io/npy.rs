@@ -31,6 +31,7 @@ pub struct Array<S> {
 
 /// `accept` may refuse the shape, before any memory is taken for it.
 pub fn parse<S>(bytes: &[u8], accept: impl FnOnce(&[usize]) -> Result<S>) -> Result<Array<S>> {
+    check_header(bytes)?;
     let file =
         panics::as_errors(|| Ok(NpyFile::new(bytes)?)).context("it is not a NumPy .npy file")?;
     let DType::Plain(kind) = file.dtype() else { bail!("it holds records, not numbers") };
@@ -76,6 +77,19 @@ pub fn parse<S>(bytes: &[u8], accept: impl FnOnce(&[usize]) -> Result<S>) -> Res
     Ok(Array { shape: accepted, element, values })
 }
 
+/// The library trusts the header's length, and takes exponential time over nested brackets.
+fn check_header(bytes: &[u8]) -> Result<()> {
+    let (length, rest) = match bytes.strip_prefix(NPY.magic) {
+        Some([1, _, a, b, rest @ ..]) => (u16::from_le_bytes([*a, *b]).into(), rest),
+        Some([_, _, a, b, c, d, rest @ ..]) => (u32::from_le_bytes([*a, *b, *c, *d]), rest),
+        _ => bail!("it is not a NumPy .npy file"),
+    };
+    let header = rest.get(..length as usize).context("it is cut short")?;
+    let brackets = header.iter().filter(|it| b"{[(".contains(it)).count();
+    ensure!(brackets <= 2, "it holds records, not numbers");
+    Ok(())
+}
+
 pub fn write<T: AutoSerialize>(
     path: &Path,
     shape: &[u64],
@@ -87,4 +101,10 @@ pub fn write<T: AutoSerialize>(
         writer.extend(values)?;
         Ok(writer.finish()?)
     })
+}
+
+#[test]
+fn a_header_of_nested_brackets_is_refused() {
+    let bytes = [NPY.magic, &[1, 0, 60, 0], &[b'['; 60]].concat();
+    assert!(parse(&bytes, |_| Ok(())).is_err());
 }

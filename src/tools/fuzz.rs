@@ -5,7 +5,7 @@ use std::{fs, sync::LazyLock};
 use super::{diagnose::TextureFile, measure::direction_file};
 use crate::{
     import::{self, Progress, Tangents},
-    io::files,
+    io::{files, npy::NPY},
     render::Mode,
 };
 
@@ -16,12 +16,8 @@ pub fn parse(parser: &str, bytes: &[u8]) {
     match parser {
         "obj" => obj(bytes),
         "gltf" => model("a.glb", bytes),
-        "dds" | "npy" => {
-            if let Ok(it) = TextureFile::parse(bytes).and_then(|file| file.normals(None)) {
-                assert_eq!(it.values.len(), it.area() * it.stride);
-                it.texel(it.area() - 1, it.channels - 1);
-            }
-        }
+        "dds" => texture(b"DDS ", bytes),
+        "npy" => texture(NPY.magic, bytes),
         "directions" => {
             let directions = direction_file::from_text(&files::text(bytes), "rows");
             assert!(directions.unwrap_or_default().iter().all(|n| n.is_normalized()));
@@ -29,6 +25,14 @@ pub fn parse(parser: &str, bytes: &[u8]) {
         // A path would have the fuzzer opening files of its own choice.
         _ if bytes.contains(&b'/') => {}
         _ => drop(Mode::default().beside(&files::text(bytes))),
+    }
+}
+
+fn texture(magic: &[u8], bytes: &[u8]) {
+    let file = bytes.starts_with(magic).then(|| TextureFile::parse(bytes));
+    if let Some(Ok(it)) = file.map(|file| file?.normals(None)) {
+        assert_eq!(it.values.len(), it.area() * it.stride);
+        it.texel(it.area() - 1, it.channels - 1);
     }
 }
 

@@ -32,7 +32,7 @@ fn probe_takes_negative_numbers_and_prints_each_step() {
 #[test]
 fn render_dumps_what_it_reports() {
     let sandbox = Sandbox::new();
-    let report = sandbox.json("render --scene sphere --size 96x64 --eye -3,1,-1 --space view --compare unity --out a.png --dump d");
+    let report = sandbox.json("render --scene sphere --size 96x64 --eye -3,1,-1 --space view --compare unreal --out a.png --dump d");
     has_keys(&report, "encoding format fault device");
     has_keys(&report["error"], ERROR_KEYS);
     assert_eq!(sandbox.picture("a.png").dimensions(), (96, 64));
