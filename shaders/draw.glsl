@@ -8,6 +8,8 @@ layout(binding = 1) uniform Draw {
     // 0 where the roughness or the metallic below stands in for its map.
     vec2 material_map_weights;
     float alpha_cutoff;
+    // What normal_to_world was divided by, to keep it near 1.
+    float normal_matrix_scale;
     vec3 base_color;
     float roughness;
     float metallic;

@@ -28,6 +28,12 @@ vec3 normal_to_world(vec3 normal) {
 #if FAULT_MODEL_MATRIX_NORMAL
     // FAULT: right only while the scale is uniform.
     return normalize(mat3(draw.model_to_world) * normal);
+#elif FAULT_NO_NORMAL_MATRIX
+    // FAULT: right only while the object is neither turned nor stretched.
+    return normalize(normal);
+#elif FAULT_UNNORMALIZED_NORMAL
+    // FAULT: half the size gives twice the length.
+    return draw.normal_matrix_scale * mat3(draw.normal_to_world) * normal;
 #else
     return normalize(mat3(draw.normal_to_world) * normal);
 #endif

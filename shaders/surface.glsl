@@ -53,6 +53,9 @@ vec3 with_y_up(vec3 n) {
 #if FAULT_FLIP_GREEN
     // FAULT: the map's y is taken the other way up from how it was baked.
     return vec3(n.x, -n.y * draw.green_sign, n.z);
+#elif FAULT_FLIP_RED
+    // FAULT: the map's x runs against U.
+    return vec3(-n.x, n.y * draw.green_sign, n.z);
 #else
     return vec3(n.x, n.y * draw.green_sign, n.z);
 #endif
@@ -69,7 +72,10 @@ vec3 on_visible_side(vec3 n) {
 }
 
 vec3 surface_normal() {
-#if NORMAL_MAP
+#if FAULT_MAP_IGNORED
+    // FAULT: the map is never sampled.
+    return on_visible_side(normalize(normal_ws));
+#elif NORMAL_MAP
     // The vectors are combined as they were interpolated, unnormalised, because that is the transform
     // that a MikkTSpace baker inverts (Mikkelsen 2008). Normalising also restores what filtering shortened.
     vec3 n = with_y_up(unpack_map(sample_normal_map(uvs[0])));

@@ -103,3 +103,29 @@ pub static HEMISPHERE_ONLY: Fault = Fault {
     fix: "Use an encoding of the whole sphere or, if yours should be one, find where the sign of z is dropped.",
     ..WITHOUT_DEMO
 };
+
+/// Only the test card shows these. The demo skins and morphs when it loads a model, and not in a shader.
+pub static OF_THE_CARD: [Fault; 3] = [
+    Fault {
+        name: "unskinned-normal",
+        summary: "Skinning moves the positions, and leaves the normals in the bind pose.",
+        fix: "Transform the normal by the joints' matrix too.",
+        right: "normal = mat3(skin) * normal_ms;",
+        wrong: "normal = normal_ms;",
+        ..WITHOUT_DEMO
+    },
+    Fault {
+        name: "unmorphed-normal",
+        summary: "Morph targets move the positions, and their normals are not used.",
+        fix: "Add each target's normal, times its weight.",
+        right: "normal = normalize(normal_ms + weight * target_normal);",
+        wrong: "normal = normal_ms;",
+        ..WITHOUT_DEMO
+    },
+    Fault {
+        name: "mirrored-picture",
+        summary: "The card is drawn as its mirror image, as when right-handed glTF is loaded into a left-handed world unchanged.",
+        fix: "Negate one axis on import and reverse the winding, or use a right-handed view and projection. If the screenshot itself was flipped, flip it back.",
+        ..WITHOUT_DEMO
+    },
+];

@@ -10,6 +10,7 @@ choices! {
     Stage, "stage" {
         Mesh = "mesh": "When the tangents are built.",
         Vertex = "vertex": "In the vertex shader.",
+        Rasterizer = "rasterizer": "When faces are culled.",
         Sampler = "sampler": "When a texture is sampled.",
         Write = "write": "In the geometry pass's fragment shader.",
         Read = "read": "In the lighting pass.",
@@ -28,6 +29,8 @@ pub enum Injection {
     Surface,
     AveragedTangents,
     RawTangents,
+    /// In the front face that each draw sets.
+    Winding,
     /// In other engines only: the codes go to another encoding's decoder.
     OtherDecoder,
 }
@@ -71,7 +74,7 @@ impl Fault {
     /// Whether the normal is already wrong when it reaches the encoder.
     pub fn is_of_tangent_frame(&self) -> bool {
         use Injection::*;
-        matches!(self.injection, Surface | AveragedTangents | RawTangents)
+        matches!(self.injection, Surface | AveragedTangents | RawTangents | Winding)
     }
 
     /// Whether the target is right, and only what reads it is wrong.

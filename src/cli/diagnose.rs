@@ -32,7 +32,7 @@ const ASSUMED_FORMATS: [&str; 7] =
 #[derive(Args)]
 #[command(group = ArgGroup::new("route").required(true).args(["buffer", "stored", "codec"]))]
 pub struct Diagnose {
-    /// A RenderDoc capture (.rdc); stored codes or decoded normals (DDS, .npy, PNG or EXR); or a folder from --dump
+    /// A screenshot of the test card (PNG or JPEG); a RenderDoc capture (.rdc); stored codes or decoded normals (DDS, .npy, PNG or EXR); or a folder from --dump
     buffer: Option<PathBuf>,
     /// The true normal of each pixel, and zero where there is none
     #[arg(long, value_name = "NORMALS", conflicts_with_all = ["stored", "codec"])]
@@ -73,7 +73,7 @@ pub struct Diagnose {
     /// The target's format; for a buffer, it only narrows the search [default for --codec: the narrowest that holds it]
     #[arg(long, value_name = "NAME", value_parser = choice::<&Format>())]
     format: Option<&'static Format>,
-    /// Draw the buffer's error beside the best candidate's
+    /// Draw the buffer's error beside the best candidate's, or the test card with each tile's result
     #[arg(long, value_name = "FILE.png", value_parser = values::png, conflicts_with_all = ["stored", "codec"])]
     out: Option<PathBuf>,
     /// Make the status 1 unless the verdict is healthy
@@ -183,6 +183,7 @@ impl Diagnose {
                 "report": report,
             });
             located.into_iter().for_each(|located| document["capture"] = json!(located));
+            diagnosis.card.iter().for_each(|card| document["card"] = json!(card));
             diagnosis
                 .round_trip
                 .iter()
@@ -242,21 +243,22 @@ impl Diagnose {
                 layer: self.target.as_deref(),
                 viewport: self.viewport,
             };
-            (diagnose::of_buffer(path, given)?, None)
+            let is_alone = self.reference.is_none() && self.depth.is_none();
+            let of_card = is_alone.then(|| diagnose::of_screenshot(path)).transpose()?.flatten();
+            (of_card.map_or_else(|| diagnose::of_buffer(path, given), Ok)?, None)
         };
-        match (&self.out, &diagnosis.maps) {
-            (Some(out), Some(maps)) => {
+        if let Some(out) = &self.out {
+            let of_maps = diagnosis.maps.as_ref().map(|maps| {
                 let headings = ["your buffer", &format!("{}, as predicted", maps.predictor)];
-                outputs::write_png(
-                    out,
-                    plot::error_maps(maps.title, headings, maps.size, &maps.pixels),
-                )?
+                plot::error_maps(maps.title, headings, maps.size, &maps.pixels)
+            });
+            match of_maps.or_else(|| plot::card(diagnosis.card.as_ref()?)) {
+                Some(picture) => outputs::write_png(out, picture)?,
+                None => log::warn!(
+                    "{} was not written: there are no true normals to draw an error from",
+                    out.display()
+                ),
             }
-            (Some(out), None) => log::warn!(
-                "{} was not written: there are no true normals to draw an error from",
-                out.display()
-            ),
-            (None, _) => {}
         }
         Ok((diagnosis, located))
     }

@@ -3,6 +3,7 @@
 mod advise;
 mod arguments;
 mod bench;
+mod card;
 mod check;
 mod diagnose;
 mod export;
@@ -56,7 +57,9 @@ enum Command {
     Probe(probe::Probe),
     /// Measure a mode's error through the shipped shaders and a real attachment
     Measure(measure::Measure),
-    /// Name the encoding and the fault in another engine's capture, buffer, pixel or shader
+    /// Write the test card: a model whose screenshot shows what an engine does wrong to normals
+    Card(card::Card),
+    /// Name the fault in another engine's screenshot of the card, or in its capture, buffer, pixel or shader
     Diagnose(diagnose::Diagnose),
     /// Print a codec to paste into an engine, or a visualiser for RenderDoc
     Export(export::Export),
@@ -102,6 +105,7 @@ fn dispatch(cli: Cli, options: &GpuOptions, started: Instant) -> Result<()> {
         Command::Advise(advise) => advise.run(options),
         Command::Probe(probe) => probe.run(),
         Command::Measure(measure) => measure.run(options),
+        Command::Card(card) => card.run(),
         Command::Diagnose(diagnose) => diagnose.run(options),
         Command::Export(export) => export.run(options),
         Command::Bench(bench) => bench.run(options, started),

@@ -120,6 +120,11 @@ pub fn asset(name: &str) -> Result<Scene> {
     load(Path::new(name), Store::Assets, Tangents::WhereMapped, &Progress::default())
 }
 
+/// A model that names no other file.
+pub fn from_memory(name: &str, bytes: Vec<u8>) -> Result<Scene> {
+    load(Path::new(name), Store::Memory(bytes), Tangents::WhereMapped, &Progress::default())
+}
+
 fn load(path: &Path, store: Store, tangents: Tangents, progress: &Progress) -> Result<Scene> {
     let (meshes, instances, materials, warnings, said_once, repairs, textures) = Default::default();
     let mut import = Import {

@@ -2,6 +2,7 @@
 
 pub mod dump;
 pub mod files;
+pub mod glb;
 mod interrupts;
 pub mod limits;
 pub mod npy;

@@ -10,6 +10,7 @@ use crate::{
     import,
     registry::table,
     scene::{Instance, Material, Mesh, Scene, Staging, Stretch, fold, shapes, showroom},
+    tools::card,
 };
 
 pub struct BuiltIn {
@@ -48,6 +49,11 @@ static SCENES: &[BuiltIn] = &[
         name: showroom::NAME,
         summary: "Clay that bands and a glossy bonnet whose reflections tear, in studio light.",
         build: || Ok(showroom::scene()),
+    },
+    BuiltIn {
+        name: card::NAME,
+        summary: "The test card. Its balls look alike until a fault breaks some of them.",
+        build: test_card,
     },
 ];
 
@@ -160,4 +166,12 @@ fn armor() -> Result<Scene> {
     ];
     scene.staging = Staging::new(dvec3(3.9, 0.0, 0.0), DVec3::ZERO, dvec3(0.4, 0.85, 0.35));
     Ok(scene)
+}
+
+/// The very file that `octalab card` writes.
+fn test_card() -> Result<Scene> {
+    let scene = import::from_memory("card.glb", card::glb()?)?;
+    let centre = scene.staging.camera.target;
+    let staging = Staging::new(centre + DVec3::Z, centre, dvec3(-0.75, 0.45, 0.6));
+    Ok(Scene { staging: Staging { is_framed: true, ..staging }, ..scene })
 }

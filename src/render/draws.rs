@@ -88,7 +88,9 @@ impl Renderer {
                     continue;
                 };
                 let is_two_sided = settings.two_sided || material.two_sided;
-                let is_mirrored = instance.model_to_world.determinant() < 0.0;
+                // FAULT, with `Winding`: a mirrored instance keeps the usual front face.
+                let is_mirrored = instance.model_to_world.determinant() < 0.0
+                    && !matches!(mode.fault().injection, Injection::Winding);
                 draws.push(Draw {
                     inputs,
                     streams,

@@ -65,7 +65,7 @@ pub struct DrawUniform {
     occlusion_strength: f32,
     material_map_weights: Vec2,
     alpha_cutoff: f32,
-    padding: f32,
+    normal_matrix_scale: f32,
     base_color: Vec3,
     roughness: f32,
     metallic: f32,
@@ -97,7 +97,7 @@ impl DrawUniform {
                 [settings.roughness, settings.metallic].map(|given| f32::from(given.is_none())),
             ),
             alpha_cutoff: material.alpha.cutoff().unwrap_or_default(),
-            padding: 0.0,
+            normal_matrix_scale: size_of_matrix(to_normal) as f32,
             base_color: material.base_color * instance.tint,
             roughness: settings.roughness.unwrap_or(material.roughness),
             metallic: settings.metallic.unwrap_or(material.metallic),
@@ -110,6 +110,9 @@ impl DrawUniform {
 
 /// For directions, whose squares must fit a float. A power of two changes no digit.
 fn near_unit_size(matrix: DMat3) -> Mat4 {
-    let largest = matrix.abs().to_cols_array().into_iter().fold(f64::MIN_POSITIVE, f64::max);
-    DMat4::from_mat3(matrix / largest.log2().round().exp2()).as_mat4()
+    DMat4::from_mat3(matrix / size_of_matrix(matrix)).as_mat4()
+}
+
+fn size_of_matrix(matrix: DMat3) -> f64 {
+    matrix.abs().to_cols_array().into_iter().fold(f64::MIN_POSITIVE, f64::max).log2().round().exp2()
 }

@@ -1,5 +1,6 @@
 //! What the commands do besides drawing: a folder for each job.
 
+pub mod card;
 pub mod check;
 pub mod diagnose;
 pub mod export;

@@ -163,7 +163,7 @@ fn each_fault_is_plain_to_see_in_the_armor_and_leaves_the_reference_alone() {
         let (correct, lit) =
             (pairs(&mut renderer, &settings), picture(&mut renderer, &settings, SMALL));
         assert!(ErrorSummary::of(correct.iter().copied()).max_deg < 0.96);
-        for fault in <&Fault>::all().filter(|fault| fault.is_of_tangent_frame()) {
+        for fault in <&Fault>::all().filter(|fault| fault.scene == "armor") {
             let settings = settings.with_only(settings.mode.with_fault(fault).unwrap());
             let broken = pairs(&mut renderer, &settings);
             assert!(

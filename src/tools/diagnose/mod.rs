@@ -3,6 +3,7 @@
 //! Each route in `load` only makes observations. `search` proposes hypotheses, `verdict` scores them
 //! and decides, and `report` puts the decision into words.
 
+mod card;
 mod fit;
 mod load;
 mod model;
@@ -21,15 +22,15 @@ pub use load::{
     round_trip::RoundTrip,
 };
 pub use model::{Channels, Viewport};
-pub use report::{Diagnosis, Kind};
+pub use report::{CardReport, Diagnosis, Kind, TileVerdict};
 
 use std::path::Path;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 
 use self::{
     model::Observations,
-    verdict::{Decision, Doubt, Half, Verdict, decide},
+    verdict::{Decision, Doubt, Part, Verdict},
 };
 use crate::catalogue::Format;
 
@@ -38,6 +39,12 @@ pub fn of_buffer(path: &Path, given: Given) -> Result<Diagnosis> {
     let has_viewport = given.viewport.is_some();
     let data = load::buffers::read(path, given)?;
     Ok(if has_viewport { diagnose(&data) } else { in_any_viewport(&data) })
+}
+
+/// `None` unless the file is a PNG or a JPEG that shows the test card.
+pub fn of_screenshot(path: &Path) -> Result<Option<Diagnosis>> {
+    let Some(picture) = load::texture_file::screenshot(path)? else { return Ok(None) };
+    card::diagnose(&picture).with_context(|| path.display().to_string())
 }
 
 /// A picture in a corner looks wrong under a centred camera, so that is ruled out before anything is blamed.
@@ -57,9 +64,9 @@ pub fn of_pixels(format: &'static Format, pixels: &[Pixel]) -> Result<Diagnosis>
 }
 
 pub fn of_round_trip(trip: &RoundTrip) -> Result<Diagnosis> {
-    let mut diagnosis = diagnose(&trip.observe(&[Half::Encoder, Half::Decoder])?);
+    let mut diagnosis = diagnose(&trip.observe(&[Part::Encoder, Part::Decoder])?);
     if diagnosis.kind() == Kind::Unexplained {
-        let [encoder, decoder] = [Half::Encoder, Half::Decoder].map(|half| trip.observe(&[half]));
+        let [encoder, decoder] = [Part::Encoder, Part::Decoder].map(|half| trip.observe(&[half]));
         diagnosis.add_blame(&diagnose(&encoder?), &diagnose(&decoder?));
     }
     diagnosis.add_round_trip(trip.error(), trip.findings());
@@ -71,7 +78,7 @@ fn diagnose(data: &Observations) -> Diagnosis {
 }
 
 fn search_and_decide(data: &Observations) -> Decision<'_> {
-    let mut decision = decide(data, &[]);
+    let mut decision = Decision::among(data, &[]);
     let is_hopeless =
         matches!(decision.verdict, Verdict::Insufficient(Doubt::Blank | Doubt::NoGeometry));
     for stage in search::stages(data).iter().filter(|_| !is_hopeless && data.spread > 0) {
@@ -79,7 +86,7 @@ fn search_and_decide(data: &Observations) -> Decision<'_> {
         if !candidates.is_empty() {
             // The nearest misses so far stay in the running, for the report.
             candidates.extend(decision.ranked.iter().take(3).map(|it| it.hypothesis));
-            decision = decide(data, &candidates);
+            decision = Decision::among(data, &candidates);
         }
         if decision.survivors > 0 {
             break;

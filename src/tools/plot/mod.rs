@@ -1,11 +1,13 @@
 //! Plots, drawn on the CPU so that they need no Vulkan device.
 
+mod card;
 mod error_maps;
 mod heat_map;
 mod raster;
 #[cfg(test)]
 mod tests;
 
+pub use card::card;
 use egui::{Align2, Color32, FontId, Painter, Pos2};
 pub use error_maps::error_maps;
 pub use heat_map::{Cell, heat_map};

@@ -11,7 +11,12 @@ use crate::render::Size;
 
 /// What `paint` draws, over black. One point is one pixel.
 pub fn painting(size: Size, paint: impl Fn(&Painter)) -> RgbaImage {
-    let page = Rect::from_min_size(Pos2::ZERO, egui::vec2(size.width as f32, size.height as f32));
+    painting_over(RgbaImage::from_pixel(size.width, size.height, Rgba([0, 0, 0, 255])), paint)
+}
+
+pub fn painting_over(mut image: RgbaImage, paint: impl Fn(&Painter)) -> RgbaImage {
+    let page =
+        Rect::from_min_size(Pos2::ZERO, egui::vec2(image.width() as f32, image.height() as f32));
     let context = egui::Context::default();
     let input = egui::RawInput { screen_rect: Some(page), ..Default::default() };
     let mut output = context.run_ui(input, |ui| paint(&ui.painter().with_clip_rect(page)));
@@ -19,7 +24,6 @@ pub fn painting(size: Size, paint: impl Fn(&Painter)) -> RgbaImage {
     output.textures_delta.clear();
     let atlas = context.fonts(|fonts| fonts.image());
 
-    let mut image = RgbaImage::from_pixel(size.width, size.height, Rgba([0, 0, 0, 255]));
     for clipped in context.tessellate(std::mem::take(&mut output.shapes), 1.0) {
         let Primitive::Mesh(mesh) = clipped.primitive else { continue };
         let clip = clipped.clip_rect.intersect(page);

@@ -9,7 +9,7 @@ use crate::catalogue::{Domain, ErrorSummary, Format, Kind, directions, probe};
 use crate::tools::diagnose::{
     model::{Input, Known, Noise, Observations, Sample, Source, Texture, ring},
     report::Finding,
-    verdict::Half,
+    verdict::Part,
 };
 
 /// One entry of each list for each of [`RoundTrip::directions`].
@@ -56,7 +56,7 @@ impl RoundTrip {
     }
 
     /// As if only some halves of the codec had been seen.
-    pub(in crate::tools::diagnose) fn observe(&self, halves: &[Half]) -> Result<Observations> {
+    pub(in crate::tools::diagnose) fn observe(&self, halves: &[Part]) -> Result<Observations> {
         let value = |code: f64| {
             if self.format.kind == Kind::Uint { f32::from_bits(code as u32) } else { code as f32 }
         };
@@ -65,11 +65,11 @@ impl RoundTrip {
             .iter()
             .flat_map(|it| it.to_array().map(value).into_iter().take(self.format.channels()));
         let texture = Texture::of_format([1, self.stored.len()], self.format, codes.collect())?;
-        let has_inputs = halves.contains(&Half::Encoder);
+        let has_inputs = halves.contains(&Part::Encoder);
         let sample = |pixel: usize| Sample {
             pixel,
             input: if has_inputs { Input::Normal(self.normals[pixel]) } else { Input::Unseen },
-            output: halves.contains(&Half::Decoder).then(|| self.decoded[pixel]),
+            output: halves.contains(&Part::Decoder).then(|| self.decoded[pixel]),
         };
         // A decoder alone is judged as if some of its results had been typed in: of each kind of
         // direction, and the first that is not finite.

@@ -3,7 +3,7 @@
 use std::{io::Cursor, path::Path};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
-use image::{DynamicImage, ImageDecoder, ImageReader};
+use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader, RgbImage};
 
 use super::{
     dds,
@@ -125,17 +125,33 @@ fn from_npy(bytes: &[u8]) -> Result<Texture> {
     Texture::new(array.shape, array.element, Container::Npy, array.values)
 }
 
-fn from_image(bytes: &[u8]) -> Result<Texture> {
-    let mut reader = ImageReader::new(Cursor::new(bytes)).with_guessed_format()?;
-    ensure!(
-        reader.format() == Some(image::ImageFormat::Png),
-        "it is not a .npy, PNG, EXR or DDS file"
-    );
+/// `None` for a file that is no PNG or JPEG.
+pub fn screenshot(path: &Path) -> Result<Option<RgbImage>> {
+    let bytes = if path.is_dir() { Vec::new() } else { files::read(path, limits::FILE_BYTES)? };
+    let format = image::guess_format(&bytes)
+        .ok()
+        .filter(|it| matches!(it, ImageFormat::Png | ImageFormat::Jpeg));
+    let picture = format.map(|format| panics::as_errors(|| decoded(&bytes, format))).transpose();
+    Ok(picture.with_context(|| path.display().to_string())?.map(DynamicImage::into_rgb8))
+}
+
+fn decoded(bytes: &[u8], format: ImageFormat) -> Result<DynamicImage> {
+    let mut reader = ImageReader::with_format(Cursor::new(bytes), format);
     reader.no_limits();
     let decoder = reader.into_decoder().map_err(|error| anyhow!("{error}"))?;
     let (width, height) = decoder.dimensions();
     limits::check_frame(width as usize, height as usize)?;
-    let image = DynamicImage::from_decoder(decoder).map_err(|error| anyhow!("{error}"))?;
+    DynamicImage::from_decoder(decoder).map_err(|error| anyhow!("{error}"))
+}
+
+fn from_image(bytes: &[u8]) -> Result<Texture> {
+    let image = match image::guess_format(bytes) {
+        Ok(ImageFormat::Png) => decoded(bytes, ImageFormat::Png)?,
+        Ok(ImageFormat::Jpeg) => bail!(
+            "it is not a .npy, PNG, EXR or DDS file. A JPEG is read only as a screenshot of the test card, at least 600 pixels wide, and none was found"
+        ),
+        _ => bail!("it is not a .npy, PNG, EXR or DDS file"),
+    };
     let shape =
         [image.width() as usize, image.height() as usize, image.color().channel_count().into()];
     let (element, values) = match image.as_flat_samples_u16() {

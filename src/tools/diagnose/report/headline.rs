@@ -3,7 +3,7 @@
 use super::{degrees, percent, results};
 use crate::tools::diagnose::{
     model::{Channels, Extent, Hypothesis, Observations, Pose, Source, Status},
-    verdict::{Accepted, Decision, Doubt, Half, Mismatch, Scored, Verdict},
+    verdict::{Accepted, Decision, Doubt, Mismatch, Part, Scored, Verdict},
 };
 use crate::{catalogue::ErrorSummary, registry::names};
 
@@ -33,8 +33,8 @@ pub fn of(data: &Observations, decision: &Decision) -> String {
 
 fn healthy(data: &Observations, best: &Scored, accepted: &Accepted, codec: &str) -> String {
     let claim = match accepted.tested() {
-        [Half::Encoder] => "The stored normals are correct. The decoder was not tested.",
-        [Half::Decoder] => {
+        [Part::Encoder] => "The stored normals are correct. The decoder was not tested.",
+        [Part::Decoder] => {
             return format!(
                 "The decoder is correct on these pixels. The encoder was not tested. The encoding is {codec}."
             );
@@ -83,8 +83,8 @@ fn faulty(data: &Observations, best: &Scored, accepted: &Accepted, codec: &str) 
     let names = names.join(" and ").replace("-only", " only");
     let nan = if has_nan { "some normals are NaN, and the rest" } else { "normals" };
     let untested = match accepted.tested() {
-        [Half::Encoder] => " The decoder was not tested.",
-        [Half::Decoder] => " The encoder was not tested.",
+        [Part::Encoder] => " The decoder was not tested.",
+        [Part::Decoder] => " The encoder was not tested.",
         _ => "",
     };
     let size = size(&error);
@@ -145,7 +145,7 @@ fn of_missing_data(doubt: &Doubt) -> &'static str {
             "The buffer is blank. Save it after the geometry pass, and before it is cleared."
         }
         Doubt::NoGeometry => {
-            "One buffer does not say where its normals should point. Give --depth or --reference, or the capture itself."
+            "One buffer does not say where its normals should point. Give --depth or --reference, or the capture itself. If this is a screenshot, no test card was found in it."
         }
         _ => "Take a frame with something round in it, or with surfaces that face many ways.",
     }
@@ -161,7 +161,7 @@ fn doubted(data: &Observations, decision: &Decision, doubt: &Doubt, codec: &str)
     let fit = format!("The best fit is {codec}, {}.", with_fault(it));
     let is_pixels = matches!(data.source, Source::Pixels);
     let reason = match doubt {
-        Doubt::Blank | Doubt::NoGeometry | Doubt::FewDirections(_) => return of_missing_data(doubt).into(),
+        Doubt::Blank | Doubt::NoGeometry | Doubt::FewDirections(_) | Doubt::Card(_) => return of_missing_data(doubt).into(),
         Doubt::Conflict(other) => {
             let (its, second) = (&decision.ranked[*other].hypothesis, self::codec(data, decision, *other));
             return format!("It may be {codec}, {}. But {second}, {}, fits as well.", with_fault(it), with_fault(its));

@@ -2,6 +2,7 @@
 
 mod alone;
 mod capture;
+mod card;
 mod findings;
 mod headline;
 mod outliers;
@@ -12,11 +13,12 @@ use serde::Serialize;
 
 pub use self::{
     capture::Reading,
+    card::{CardReport, TileReport, TileVerdict},
     results::{Candidate, ErrorMaps},
 };
 use super::{
     model::{Channels, Hypothesis, Observations},
-    verdict::{Decision, Doubt, Half, Mismatch, Verdict},
+    verdict::{Decision, Doubt, Mismatch, Part, Verdict},
 };
 use crate::{
     catalogue::{ErrorSummary, Fault},
@@ -42,7 +44,7 @@ pub struct Diagnosis {
     headline: String,
     paragraphs: Vec<String>,
     /// The stages that a `healthy` or a `fault` covers.
-    pub tested: Vec<Half>,
+    pub tested: Vec<Part>,
     /// The faults that the encoding can have and this data cannot show.
     pub untested: Vec<&'static Fault>,
     pub layout: Option<Channels>,
@@ -53,6 +55,7 @@ pub struct Diagnosis {
     pub findings: Vec<Finding>,
     pub round_trip: Option<ErrorSummary>,
     pub maps: Option<ErrorMaps>,
+    pub card: Option<CardReport>,
     pub(super) best: Option<Hypothesis>,
 }
 
@@ -72,20 +75,11 @@ impl Finding {
 }
 
 pub fn describe(data: &Observations, decision: &Decision) -> Diagnosis {
-    let (kind, tested) = match &decision.verdict {
-        Verdict::Healthy(it) => (Kind::Healthy, it.tested()),
-        Verdict::Fault(it) => (Kind::Fault, it.tested()),
-        Verdict::Unexplained(_) => (Kind::Unexplained, &[][..]),
-        Verdict::Insufficient(_) => (Kind::Insufficient, &[][..]),
-    };
     let best = decision.ranked.first();
     let located = best.filter(|it| decision.survivors > 0 || results::is_near(it, data));
     let untested = results::untested(data, decision);
     let mut diagnosis = Diagnosis {
-        kind,
-        headline: headline::of(data, decision),
         paragraphs: paragraphs::of(data, decision, located.is_some(), &untested),
-        tested: tested.to_vec(),
         untested,
         layout: located
             .map(|it| it.hypothesis)
@@ -94,7 +88,6 @@ pub fn describe(data: &Observations, decision: &Decision) -> Diagnosis {
         candidates: results::candidates(data, decision),
         alternatives: results::alternatives(decision),
         findings: findings::of(data, decision, located),
-        round_trip: None,
         maps: best.filter(|_| data.is_frame()).map(|it| ErrorMaps::new(it, data)),
         best: best.map(|it| it.hypothesis),
         lacks_only_power: matches!(
@@ -107,6 +100,7 @@ pub fn describe(data: &Observations, decision: &Decision) -> Diagnosis {
                         | Doubt::NoLowerHemisphere
                 )
         ),
+        ..Diagnosis::of(&decision.verdict, headline::of(data, decision))
     };
     if matches!(decision.verdict, Verdict::Insufficient(Doubt::NoGeometry)) {
         alone::describe(data, &mut diagnosis);
@@ -115,6 +109,35 @@ pub fn describe(data: &Observations, decision: &Decision) -> Diagnosis {
 }
 
 impl Diagnosis {
+    /// With nothing yet but its first line.
+    pub(super) fn of(verdict: &Verdict, headline: String) -> Self {
+        let (kind, tested) = match verdict {
+            Verdict::Healthy(it) => (Kind::Healthy, it.tested().to_vec()),
+            Verdict::Fault(it) => (Kind::Fault, it.tested().to_vec()),
+            Verdict::Unexplained(_) => (Kind::Unexplained, Vec::new()),
+            Verdict::Insufficient(_) => (Kind::Insufficient, Vec::new()),
+        };
+        let (lacks_only_power, paragraphs, untested, layout, candidates, alternatives) =
+            Default::default();
+        let (findings, round_trip, maps, card, best) = Default::default();
+        Self {
+            kind,
+            lacks_only_power,
+            headline,
+            paragraphs,
+            tested,
+            untested,
+            layout,
+            candidates,
+            alternatives,
+            findings,
+            round_trip,
+            maps,
+            card,
+            best,
+        }
+    }
+
     pub fn kind(&self) -> Kind {
         self.kind
     }

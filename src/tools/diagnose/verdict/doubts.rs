@@ -39,6 +39,17 @@ pub enum Doubt {
     OtherSpace,
     Mirrored,
     Leaning,
+    Card(CardDoubt),
+}
+
+/// What is wrong with a screenshot of the test card.
+#[derive(Clone, Copy, PartialEq)]
+pub enum CardDoubt {
+    Partial,
+    TooSmall,
+    BurntOut,
+    TooDark,
+    Light,
 }
 
 /// Whether the data could have refuted a hypothesis at all.

@@ -1,5 +1,6 @@
 //! The one rule by which every route reaches its verdict.
 
+mod codec;
 mod decide;
 mod doubts;
 mod rank;
@@ -8,6 +9,7 @@ mod space;
 mod systematic;
 pub mod thresholds;
 
-pub use decide::{Accepted, Decision, Half, Mismatch, Verdict, decide};
-pub use doubts::Doubt;
+pub use codec::Decision;
+pub use decide::{Accepted, Claims, Evidence, Mismatch, Objection, Part, Verdict, decide};
+pub use doubts::{CardDoubt, Doubt};
 pub use score::Scored;
