@@ -114,9 +114,18 @@ fn is_jpeg_cut_short(bytes: &[u8]) -> bool {
 /// KTX2 with Basis Universal.
 fn transcode(bytes: &[u8]) -> Result<DynamicImage> {
     let unreadable = |error| anyhow!("it is not a whole Basis Universal image ({error:?})");
+    // The transcoder takes memory for whatever size a level claims.
+    let reader = ktx2::Reader::new(bytes)
+        .map_err(|error| anyhow!("it is not a whole KTX2 file ({error})"))?;
+    let ktx2::Header { pixel_width, pixel_height, .. } = reader.header();
+    size_limits().check_dimensions(pixel_width, pixel_height)?;
+    let most = 16 * u64::from(pixel_width + 4) * u64::from(pixel_height + 4);
+    anyhow::ensure!(
+        reader.levels().all(|it| it.uncompressed_byte_length <= most),
+        "a level is larger than its image"
+    );
     let file = Transcoder::new(bytes).map_err(unreadable)?;
     let (width, height) = file.base_dimensions();
-    size_limits().check_dimensions(width, height)?;
     let texels = file.transcode(0, TargetFormat::Rgba32, DecodeFlags::NONE).map_err(unreadable)?;
     let pixels = RgbaImage::from_raw(width, height, texels).filter(|it| !it.is_empty());
     Ok(pixels.context("it has no texels")?.into())

@@ -16,7 +16,8 @@ pub fn as_errors<T>(decode: impl FnOnce() -> Result<T>) -> Result<T> {
     QUIETEN.call_once(|| {
         let report = panic::take_hook();
         panic::set_hook(Box::new(move |panic| {
-            let is_ours = panic.location().is_some_and(|it| !it.file().contains(".cargo"));
+            let our_sources = file!().trim_end_matches("io/panics.rs");
+            let is_ours = panic.location().is_some_and(|it| it.file().starts_with(our_sources));
             if !IS_DECODING.get() || cfg!(fuzzing) && is_ours {
                 report(panic);
             }

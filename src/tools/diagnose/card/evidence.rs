@@ -5,8 +5,8 @@ use glam::{DVec2, DVec3, dvec2};
 use super::{
     causes::{self, Cause, Look, Mistake, Scope},
     light::{self, Light, POINTS, PlainTiles},
-    locate::{View, correlation},
     normal_view::NormalView,
+    view::{View, correlation},
 };
 use crate::catalogue::Fault;
 use crate::tools::{
@@ -19,11 +19,15 @@ use crate::tools::{
 
 const MOST_CAUSES: usize = 3;
 /// A look fits a tile within this many levels, plus these fractions of the plain tiles' own error and of their contrast.
-const TOLERANCE: [f64; 3] = [0.8, 2.0, 0.07];
+const TOLERANCE: [f64; 3] = [0.8, 1.5, 0.05];
+/// In radians.
+const SLACK: f64 = 0.025;
 /// A look is ruled out only past this many tolerances.
 const MARGIN: f64 = 1.5;
 /// Under this many pixels the discs are too few pixels wide.
 const LEAST_WIDTH: f64 = 350.0;
+/// Of a look's normals, this many must be among the plain tiles'. The sRGB curve leaves about sixty.
+const FEWEST_POINTS: usize = 30;
 /// Three points tell any two looks apart.
 const PROBES: [DVec2; 3] = [dvec2(0.5, 0.2), dvec2(-0.4, 0.6), dvec2(-0.2, -0.7)];
 
@@ -77,22 +81,27 @@ impl Seen {
             Look::Normals(normals) => self.misfit_of(normals),
             Look::NotDrawn => unless(!is_drawn()),
             Look::Inverted => unless(is_drawn() && self.is_inverted()),
-            Look::Rescaled => {
-                self.misfit_as_function_of_plain().max(unless(self.follows_plain() > 0.5))
-            }
+            Look::Rescaled => self
+                .misfit_as_function_of_plain()
+                .max(unless(self.follows_plain() > 0.5 && self.misfit_if(|n| n) > MARGIN)),
             Look::Unpredictable => unless(is_drawn()),
         }
     }
 
     fn misfit_of(&self, normals: &[DVec3]) -> f64 {
+        // Near a terminator, the least error of the normal is many levels. So each is allowed a little.
         let residual = |((normal, at), seen): ((&DVec3, &DVec2), &DVec3)| {
-            Some(*seen - self.light.color(*normal, *at)?)
+            let own = self.light.color(*normal, *at)?;
+            let nudges = [DVec3::X, DVec3::Y, DVec3::NEG_X, DVec3::NEG_Y];
+            let nearby = nudges.iter().filter_map(|it| self.light.color(normal + SLACK * it, *at));
+            let (low, high) =
+                nearby.fold((own, own), |(low, high), it| (low.min(it), high.max(it)));
+            Some(seen - seen.clamp(low, high))
         };
         let residuals = Vec::from_iter(
             normals.iter().zip(POINTS.iter()).zip(&self.colors).filter_map(residual),
         );
-        // Too few of its normals are among the plain tiles' to say that it fits.
-        if residuals.len() < POINTS.len() / 10 {
+        if residuals.len() < FEWEST_POINTS {
             f64::INFINITY
         } else {
             light::size(residuals.into_iter()) / self.tolerance
@@ -107,11 +116,20 @@ impl Seen {
         let is_inked = |at: &DVec2| {
             f64::from(at.abs().max_element() < CROSS.x && at.abs().min_element() < CROSS.y)
         };
-        let pattern = Vec::from_iter(POINTS.iter().map(is_inked));
-        (0..3).any(|channel| {
-            correlation(&pattern, &Vec::from_iter(self.colors.iter().map(|it| it[channel]))).abs()
-                > 0.55
-        })
+        // A light along the axis also makes the middle bright, so each ring is taken about its own mean.
+        let within_rings = |values: Vec<f64>| {
+            let (ring, mut sums) = (|at: &DVec2| (10.0 * at.length()) as usize, [DVec2::ZERO; 10]);
+            POINTS.iter().zip(&values).for_each(|(at, value)| sums[ring(at)] += dvec2(*value, 1.0));
+            Vec::from_iter(
+                POINTS
+                    .iter()
+                    .zip(values)
+                    .map(|(at, value)| value - sums[ring(at)].x / sums[ring(at)].y),
+            )
+        };
+        let pattern = within_rings(POINTS.iter().map(is_inked).collect());
+        let channel = |channel| within_rings(self.colors.iter().map(|it| it[channel]).collect());
+        (0..3).any(|it| correlation(&pattern, &channel(it)).abs() > 0.5)
     }
 
     fn follows_plain(&self) -> f64 {
@@ -160,8 +178,7 @@ impl<'a> Reading<'a> {
         let see = |(tile, centre): (_, DVec2)| {
             let (light, colors) = (plain.light_at(centre), light::colors(&view, centre));
             let beside = errors.iter().filter(|it| it.0.distance(centre) < 1.1).map(|it| it.1);
-            let mean = light.plain().iter().sum::<DVec3>() / colors.len() as f64;
-            let contrast = light::size(light.plain().into_iter().map(|it| it - mean));
+            let contrast = light::spread(&light.plain());
             let tolerance = TOLERANCE[0]
                 + TOLERANCE[1] * beside.fold(f64::MAX, f64::min)
                 + TOLERANCE[2] * contrast;
@@ -320,9 +337,8 @@ impl Evidence for Option<Reading<'_>> {
                         != causes::look(seen.tile, &[], &PROBES)
             })
         };
-        // A free curve fits a correct tile too, and then says that nothing is rescaled.
         let is_missed = |other: &&Scored| {
-            matches!(other.causes[..], [one] if one.scope == Scope::Everywhere && one.mistake != Mistake::NeverNormalized)
+            matches!(other.causes[..], [one] if one.scope == Scope::Everywhere)
                 && !other.is_ruled_out()
         };
         it.ranked

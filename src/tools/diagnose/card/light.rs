@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use glam::{DVec2, DVec3, dvec2};
 
-use super::locate::View;
+use super::view::View;
 use crate::tools::{
     card::{self, RADIUS, RIM},
     diagnose::fit::NormalEquations,
@@ -17,9 +17,9 @@ const STEPS: i32 = 10;
 /// How far, in cells, a plain tile's weight falls to 1/e.
 const REACH: f64 = 1.5;
 
-/// The points of the unit disc at which tiles are compared.
+/// The points of the unit disc at which tiles are compared. None lies on the mirror seam.
 pub static POINTS: LazyLock<Vec<DVec2>> =
-    LazyLock::new(|| grid().filter(|it| it.length() < INSIDE).collect());
+    LazyLock::new(|| grid().filter(|it| it.length() < INSIDE && it.x != 0.0).collect());
 
 fn grid() -> impl Iterator<Item = DVec2> {
     (-STEPS..=STEPS)
@@ -106,4 +106,10 @@ pub fn size(residuals: impl Iterator<Item = DVec3>) -> f64 {
     squares.sort_by(f64::total_cmp);
     squares.truncate(squares.len() - squares.len() / 20);
     (squares.iter().sum::<f64>() / squares.len() as f64).sqrt()
+}
+
+/// The same, about their mean.
+pub fn spread(values: &[DVec3]) -> f64 {
+    let mean = values.iter().sum::<DVec3>() / values.len() as f64;
+    size(values.iter().map(|it| it - mean))
 }

@@ -8,10 +8,12 @@ mod causes;
 mod evidence;
 mod light;
 mod locate;
+mod markers;
 mod normal_view;
 mod report;
 #[cfg(test)]
 mod tests;
+mod view;
 
 use anyhow::Result;
 use image::RgbImage;

@@ -3,7 +3,7 @@
 
 use glam::{DMat3, DVec2, DVec3};
 
-use super::{causes, light, locate::View};
+use super::{causes, light, view::View};
 use crate::catalogue::{Encoding, Fault, Format, Reference, srgb};
 use crate::registry::Choice;
 use crate::tools::{

@@ -61,9 +61,6 @@ pub fn describe(reading: Option<&Reading>, verdict: &Verdict) -> Diagnosis {
                 .extend(accepted.faults().iter().map(|fault| finding(reading, fault)));
             accepted.faults().iter().for_each(|fault| diagnosis.add(fix(fault)));
             diagnosis.untested = reading.unseen();
-            diagnosis
-                .untested
-                .retain(|it| !accepted.faults().is_empty() || it.name != "unnormalized-normal");
             if !diagnosis.untested.is_empty() {
                 diagnosis.add(format!(
                     "This picture cannot show: {}.",
