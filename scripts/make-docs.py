@@ -84,12 +84,16 @@ for fault in catalogue["faults"][1:]:
     framing = {"armor": f"--eye {distance},{y},{z} --target 0,{y},{z}", "banding": "--view error --error-max 2"}.get(scene, "")
     for side, flags in (("right", ""), ("wrong", f"--fault {name}")):
         octalab(f"render --scene {scene} --size 320x260 {framing} {flags} --out {side}.png")
-    keep(f"fault-{name}", "right.png", "wrong.png", "+append", *PALETTE)
+    steps = ["right.png", "wrong.png", "+append"]
+    if scene in ("armor", "card") and name != "no-orthogonalize":
+        octalab(f"render --scene card --size 640x500 --no-labels --eye 0,0.68,1.82 --fault {name} --out card.png")
+        steps = ["card.png"] if scene == "card" else [*steps, "card.png", "-append"]
+    keep(f"fault-{name}", *steps, *PALETTE)
     gallery.append(f"""### {name}
 
 {fault["mistake"]} {fault["symptom"]} {fault["fix"]}
 
-![Right on the left, and {name} on the right](images/fault-{name}.png)
+![What {name} looks like](images/fault-{name}.png)
 
 ```diff
 - {fault["wrong"]}
@@ -101,6 +105,11 @@ for fault in catalogue["faults"][1:]:
 **To see it:** `octalab --scene {scene} --fault {name}`. {fault["look"]}
 """)
 fill("faults.md", "gallery", "\n".join(gallery))
+
+octalab("render --scene card --size 2400x1900 --no-labels --fault flip-green --out a.png")
+run("convert", "a.png", "-resize", "50%", "a.png")
+octalab("diagnose a.png --out card.png")
+keep("card", "card.png", *PALETTE)
 
 device = catalogue["devices"][0]["name"]
 COMMON = ["oct rg8", "oct-warped rg8-snorm", "xyz rgba8", "oct rgb10a2", "xyz rgb10a2", "oct-unity rgba8", "oct-packed rgba8", "oct rg16f", "xyz rgba16f", "oct rg16"]

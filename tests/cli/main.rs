@@ -1,6 +1,7 @@
 //! The program as users and scripts run it.
 
 mod buffers;
+mod card;
 mod commands;
 mod diagnose;
 mod direct3d;
