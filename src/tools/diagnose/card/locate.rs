@@ -1,6 +1,6 @@
 //! Finds the card in a picture. One marker that can be read is enough: the others are then found by their patterns.
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use glam::{DVec2, DVec3, dvec2, dvec3};
 use image::RgbImage;
 
@@ -19,6 +19,7 @@ const GREYS: [DVec3; 3] = [dvec3(0.3, 0.6, 0.1), DVec3::X, DVec3::NEG_X];
 const SCANS: [f64; 3] = [1.5e6, 3.5e6, 8.3e6];
 /// A marker that correlates less than this with its pattern is hidden.
 const LEAST_MATCH: f64 = 0.45;
+const MOST_OUTLINES: usize = 24;
 
 pub enum Search<'a> {
     Nothing,
@@ -36,9 +37,18 @@ pub fn find(picture: &RgbImage) -> Result<Search<'_>> {
         Vec::from_iter(zooms.into_iter().flat_map(|zoom| GREYS.map(|weights| (zoom, weights))));
     let mut found = Search::Nothing;
     for batch in scans.chunks(rayon::current_num_threads()) {
-        let read = parallel::map(batch, |&(zoom, weights)| markers::scan(picture, zoom, weights));
-        for (markers, &(_, weights)) in read.into_iter().zip(batch) {
-            let markers = markers?;
+        let read =
+            parallel::map(batch, |&(zoom, weights)| markers::outlines(picture, zoom, weights));
+        for (outlines, &(_, weights)) in read.into_iter().zip(batch) {
+            let mut markers = Vec::new();
+            for outline in outlines.into_iter().take(MOST_OUTLINES) {
+                let is_new = |it: &(usize, [Match; 4])| {
+                    it.1[0].1.distance(outline[0]) > outline[0].distance(outline[1])
+                };
+                if markers.iter().all(is_new) {
+                    markers.extend(marker_at(picture, weights, outline)?);
+                }
+            }
             if let Some(view) = aligned(picture, weights, &markers) {
                 return Ok(Search::Whole(view));
             }
@@ -46,6 +56,37 @@ pub fn find(picture: &RgbImage) -> Result<Search<'_>> {
         }
     }
     Ok(found)
+}
+
+/// Which marker this is, if it is one. All are alike enough for the first one's pattern to sharpen any outline.
+fn marker_at(
+    picture: &RgbImage,
+    weights: DVec3,
+    [a, b, c, d]: [DVec2; 4],
+) -> Result<Option<(usize, [Match; 4])>> {
+    let placed = |corner: usize, pixels: [DVec2; 4]| {
+        let modules = [(0.0, 0.0), (22.0, 0.0), (22.0, 22.0), (0.0, 22.0)];
+        [0, 1, 2, 3].map(|at| (card::in_marker(corner, modules[at].0, modules[at].1), pixels[at]))
+    };
+    let pattern = Pattern::of(picture, weights, 0, &[0.25, 0.75]);
+    // A mirrored code has its rows for columns.
+    let [plain, mirrored] = [[a, b, c, d], [a, d, c, b]].map(|it| pattern.refined(placed(0, it)));
+    let (_, matches) = if mirrored.0 > plain.0 { mirrored } else { plain };
+    let view = View::through(picture, &matches);
+    let text = markers::text(|x, y| {
+        weights.dot(view.color(card::in_marker(0, x as f64 + 0.5, y as f64 + 0.5)))
+    });
+    let Some((version, corner)) =
+        text.as_ref().and_then(|it| it.strip_prefix(card::MARKER_PREFIX)?.split_once(' '))
+    else {
+        return Ok(None);
+    };
+    ensure!(
+        version == card::VERSION.to_string(),
+        "it shows version {version} of the test card, which needs a newer octalab"
+    );
+    let corner = corner.parse().ok().filter(|it| *it < MARKERS.len());
+    Ok(corner.map(|corner| (corner, placed(corner, matches.map(|it| it.1)))))
 }
 
 /// Each marker that is placed predicts the next one better.

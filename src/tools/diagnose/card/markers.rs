@@ -1,22 +1,18 @@
-//! Reads the card's QR codes.
+//! Finds QR codes in a picture, and reads them.
 
-use anyhow::{Context, Result, ensure};
-use glam::{DVec3, dvec2};
+use glam::{DVec2, DVec3, dvec2};
 use image::{GrayImage, Luma, RgbImage};
-use rqrr::{BitGrid, PreparedImage};
+use rqrr::{BitGrid, Grid, PreparedImage, SimpleGrid};
 
-use super::view::{Match, bilinear};
-use crate::{
-    io::panics,
-    tools::card::{self, MARKERS},
-};
+use super::view::bilinear;
+use crate::io::panics;
 
 /// The library would pair the corners of one marker with those of the markers beside and below it. So it is given
 /// overlapping bands of this many rows, which hold only the upper two or the lower two.
 const BAND: usize = 320;
 
-/// Each marker that can be read, by its corner.
-pub fn scan(picture: &RgbImage, zoom: f64, weights: DVec3) -> Result<Vec<(usize, [Match; 4])>> {
+/// The rough outline of each small QR code, clockwise from its own top left. It lies one module too far right and down.
+pub fn outlines(picture: &RgbImage, zoom: f64, weights: DVec3) -> Vec<[DVec2; 4]> {
     let size = (dvec2(picture.width().into(), picture.height().into()) * zoom).as_uvec2();
     let pixel = |x: f64, y: f64| dvec2(x, y) / zoom;
     let grey = |x: u32, y: u32| {
@@ -31,46 +27,23 @@ pub fn scan(picture: &RgbImage, zoom: f64, weights: DVec3) -> Result<Vec<(usize,
             PreparedImage::prepare_from_bitmap(width, BAND.min(height - top), |x, y| {
                 is_dark(x, top + y)
             });
-        let grids = image.detect_grids().into_iter().filter(|it| it.grid.size() == 21);
-        let bits =
-            |grid: &dyn BitGrid| Vec::from_iter((0..21 * 21).map(|at| grid.bit(at / 21, at % 21)));
-        Ok(Vec::from_iter(
-            grids.filter_map(|it| Some((it.decode().ok()?.1, it.bounds, top, bits(&it.grid)))),
-        ))
-    };
-    let mut markers = Vec::new();
-    let bands = (0..height.saturating_sub(BAND / 2).max(1)).step_by(BAND / 2);
-    for (text, bounds, top, bits) in
-        bands.flat_map(|top| panics::as_errors(|| read(top)).unwrap_or_default())
-    {
-        let Some(rest) = text.strip_prefix(card::MARKER_PREFIX) else { continue };
-        let (version, corner) = rest.split_once(' ').unwrap_or((rest, ""));
-        ensure!(
-            version == card::VERSION.to_string(),
-            "it shows version {version} of the test card, which needs a newer octalab"
-        );
-        let corner = corner
-            .parse()
-            .ok()
-            .filter(|it| *it < MARKERS.len())
-            .context("its marker names no corner")?;
-        // A mirrored code is read with its rows for columns.
-        let is_dark = card::marker(corner);
-        let agreement = |swaps: bool| {
-            let expected =
-                |at: i32| if swaps { is_dark(at / 21, at % 21) } else { is_dark(at % 21, at / 21) };
-            (0..).zip(&bits).filter(|(at, bit)| expected(*at) == **bit).count()
+        let outline = |bounds: [rqrr::Point; 4]| {
+            // Under perspective, the library's own guess at the fourth corner is worse than a parallelogram's.
+            let [a, b, _, d] = bounds.map(|it| pixel(it.x.into(), f64::from(it.y) + top as f64));
+            [a, b, b + d - a, d]
         };
-        let order = if agreement(true) > agreement(false) { [0, 3, 2, 1] } else { [0, 1, 2, 3] };
-        // The library's bounds are one module too large.
-        let matches = [0, 1, 2, 3].map(|at| {
-            let ((x, y), seen) =
-                ([(0.0, 0.0), (22.0, 0.0), (22.0, 22.0), (0.0, 22.0)][at], bounds[order[at]]);
-            (card::in_marker(corner, x, y), pixel(seen.x.into(), f64::from(seen.y) + top as f64))
-        });
-        markers.push((corner, matches));
-    }
-    Ok(markers)
+        let grids = image.detect_grids().into_iter().filter(|it| it.grid.size() == 21);
+        Ok(Vec::from_iter(grids.map(|it| outline(it.bounds))))
+    };
+    let bands = (0..height.saturating_sub(BAND / 2).max(1)).step_by(BAND / 2);
+    bands.flat_map(|top| panics::as_errors(|| read(top)).unwrap_or_default()).collect()
+}
+
+/// `lightness` is that of each module, by column and row.
+pub fn text(lightness: impl Fn(usize, usize) -> f64) -> Option<String> {
+    let mean = (0..21 * 21).map(|at| lightness(at % 21, at / 21)).sum::<f64>() / (21.0 * 21.0);
+    let grid = Grid::new(SimpleGrid::from_func(21, |x, y| lightness(x, y) < mean));
+    panics::as_errors(|| Ok(grid.decode()?.1)).ok()
 }
 
 /// Against the middle of the range nearby, as AprilTag does (Wang and Olson 2016). The library's own threshold is a

@@ -245,7 +245,7 @@ fn normals_that_were_never_rounded_are_given_no_encoding() {
     let found = exact(Aid::ByteReference);
     assert_eq!(
         (answer(&found).as_str(), &found.tested[..]),
-        ("healthy: unknown unknown none", &[Half::Encoder][..])
+        ("healthy: unknown unknown none", &[Part::Encoder][..])
     );
     assert_eq!(answer(&exact(Aid::Reference)), "insufficient");
 }

@@ -91,7 +91,7 @@ fn run(
                     stored,
                     decoded,
                 }
-                .observe(&[Half::Encoder, Half::Decoder]),
+                .observe(&[Part::Encoder, Part::Decoder]),
             };
             let mut data = data.unwrap();
             (data.known.encodings, data.known.faults) = (known.encodings, known.faults);

@@ -191,7 +191,7 @@ fn a_coarse_reference_still_tells_rounding_from_truncation_and_from_a_search() {
             Known::default(),
         );
         let found = diagnose(&data.unwrap());
-        assert_eq!((answer(&found).as_str(), &found.tested[..]), (expected, &[Half::Encoder][..]));
+        assert_eq!((answer(&found).as_str(), &found.tested[..]), (expected, &[Part::Encoder][..]));
         assert!(
             found.untested.iter().any(|it| it.name == "no-unfold")
                 && found.report()[0].contains("decoder was not tested")
@@ -423,7 +423,7 @@ fn one_pixel_names_each_decoders_fault_or_asks_for_a_better_one() {
     let healthy = of("oct:rg8", &[lower]);
     assert_eq!(
         (answer(&healthy).as_str(), &healthy.tested[..]),
-        ("healthy: oct rg8 none", &[Half::Decoder][..])
+        ("healthy: oct rg8 none", &[Part::Decoder][..])
     );
     let unsure = of("oct:rg8:no-unfold", &[upper]);
     assert!(
