@@ -39,7 +39,7 @@ fn the_mode_keys_walk_only_what_works_and_keep_the_camera() {
     assert_eq!(press(&mut state, "fb"), "octalab best-fit rgba8-snorm double-remap");
     assert_eq!(press(&mut state, "b"), "octalab best-fit rgba8-snorm bilinear");
     assert_eq!(press(&mut state, "0ff"), "octalab best-fit rgba8 none");
-    assert_eq!(press(&mut state, "B"), "octalab best-fit rgba8 no-backface-flip");
+    assert_eq!(press(&mut state, "B"), "octalab best-fit rgba8 unnormalized-normal");
     assert_eq!(state.presentation.settings.camera, camera);
 }
 

@@ -1,4 +1,4 @@
-//! The built-in scenes. Each opens from the side, so that normals on both sides of z = 0 show.
+//! The built-in scenes. Each but the card opens from the side, so that normals on both sides of z = 0 show.
 //! From -X, those with z < 0 are on the left, which is the side that a compare gives the main mode.
 
 use std::f64::consts::FRAC_PI_2;
@@ -46,14 +46,14 @@ static SCENES: &[BuiltIn] = &[
         build: || Ok(fold::scene(&fold::Figure::default())),
     },
     BuiltIn {
-        name: showroom::NAME,
-        summary: "Clay that bands and a glossy bonnet whose reflections tear, in studio light.",
-        build: || Ok(showroom::scene()),
-    },
-    BuiltIn {
         name: card::NAME,
         summary: "The test card. Its balls look alike until a fault breaks some of them.",
         build: test_card,
+    },
+    BuiltIn {
+        name: showroom::NAME,
+        summary: "Clay that bands and a glossy bonnet whose reflections tear, in studio light.",
+        build: || Ok(showroom::scene()),
     },
 ];
 

@@ -40,9 +40,9 @@ fn the_default_frame_bands_in_rg8_and_not_in_rg16() {
 }
 
 #[test]
-fn every_scene_shows_both_sides_of_z() {
+fn every_scene_but_the_flat_card_shows_both_sides_of_z() {
     with_gpu(|gpu| {
-        for scene in <&BuiltIn>::all() {
+        for scene in <&BuiltIn>::all().filter(|it| it.name != "card") {
             let (mut renderer, settings) = built_in(gpu, scene.name);
             let pairs = pairs(&mut renderer, &settings);
             for side in [-1.0, 1.0] {

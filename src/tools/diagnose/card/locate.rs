@@ -68,11 +68,14 @@ fn marker_at(
         let modules = [(0.0, 0.0), (22.0, 0.0), (22.0, 22.0), (0.0, 22.0)];
         [0, 1, 2, 3].map(|at| (card::in_marker(corner, modules[at].0, modules[at].1), pixels[at]))
     };
-    let pattern = Pattern::of(picture, weights, 0, &[0.25, 0.75]);
     // A mirrored code has its rows for columns.
-    let [plain, mirrored] = [[a, b, c, d], [a, d, c, b]].map(|it| pattern.refined(placed(0, it)));
-    let (_, matches) = if mirrored.0 > plain.0 { mirrored } else { plain };
-    let view = View::through(picture, &matches);
+    let refined = |corner: usize| {
+        let pattern = Pattern::of(picture, weights, corner, &[0.25, 0.75]);
+        let [plain, mirrored] =
+            [[a, b, c, d], [a, d, c, b]].map(|it| pattern.refined(placed(corner, it)));
+        if mirrored.0 > plain.0 { mirrored.1 } else { plain.1 }
+    };
+    let view = View::through(picture, &refined(0));
     let text = markers::text(|x, y| {
         weights.dot(view.color(card::in_marker(0, x as f64 + 0.5, y as f64 + 0.5)))
     });
@@ -86,7 +89,8 @@ fn marker_at(
         "it shows version {version} of the test card, which needs a newer octalab"
     );
     let corner = corner.parse().ok().filter(|it| *it < MARKERS.len());
-    Ok(corner.map(|corner| (corner, placed(corner, matches.map(|it| it.1)))))
+    // The text reads either way round, so only its own pattern can say which.
+    Ok(corner.map(|corner| (corner, refined(corner))))
 }
 
 /// Each marker that is placed predicts the next one better.

@@ -103,7 +103,8 @@ pub fn describe(reading: Option<&Reading>, verdict: &Verdict) -> Diagnosis {
 const AS_PLAIN: &str = "as the plain tiles";
 
 fn tile(seen: &Seen, misfit: f64, verdict: &Verdict) -> TileReport {
-    let bends: [(_, fn(DVec3) -> DVec3); 7] = [
+    type Bend = fn(DVec3) -> DVec3;
+    let bends: [(_, Bend); 7] = [
         ("upside down", |n| n.with_y(-n.y)),
         ("left for right", |n| n.with_x(-n.x)),
         ("a dent", |n| (-n).with_z(n.z)),
