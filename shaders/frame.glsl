@@ -14,6 +14,7 @@ layout(binding = 0) uniform Frame {
     float stretch_pivot;
     float error_low_deg;
     float error_high_deg;
+    float exposure;
 } frame;
 
 const float PI = 3.14159265358979;

@@ -26,6 +26,9 @@ vec4 surface_color() {
 #if VERTEX_COLORS
     color *= vertex_color;
 #endif
+#if CLAY
+    color.rgb = draw.base_color;
+#endif
     return color;
 }
 

@@ -35,5 +35,5 @@ vec3 shade(Surface surface) {
 #endif
     // A glossy surface magnifies its own errors, so only matt ones are stretched.
     vec3 light = (surface.roughness >= 0.5 ? stretched(diffuse) : diffuse) + specular;
-    return tone_mapped(WITH_EMISSION(OCCLUDED(light)));
+    return WITH_EMISSION(OCCLUDED(light));
 }

@@ -21,7 +21,11 @@ vec3 error_color(float angle) {
 
 // There is no dither, which would hide the steps that the normals made.
 vec3 lit(Surface surface) {
-    return linear_to_srgb(clamp(shade(surface), 0.0, 1.0));
+    vec3 light = frame.exposure * shade(surface);
+#if SHADING_STUDIO
+    light = tone_mapped(light);
+#endif
+    return linear_to_srgb(clamp(light, 0.0, 1.0));
 }
 
 // A signed format's -1 to 1 is shown as black to white.

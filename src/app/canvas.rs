@@ -8,7 +8,7 @@ use glam::{UVec2, dvec2};
 use super::state::{Inspector, State};
 use crate::{
     lessons::explorer::Screen,
-    render::{CompareStyle, labels},
+    render::{CompareStyle, Light, labels},
     scene::{from_angles, to_angles},
 };
 
@@ -25,7 +25,8 @@ pub fn interact(ui: &Ui, state: &mut State, whole: Rect, free: Rect) {
     if moved != glam::DVec2::ZERO {
         match picture.dragged_by(PointerButton::Primary) {
             true if ui.input(|input| input.modifiers.shift) => {
-                settings.to_light = from_angles(to_angles(settings.to_light) + PI * moved)
+                settings.light =
+                    Light::From(from_angles(to_angles(settings.to_light()) + PI * moved))
             }
             true => settings.camera.orbit(-PI * moved),
             false => settings.camera.pan(moved),

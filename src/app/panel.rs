@@ -11,7 +11,7 @@ use super::{
 use crate::{
     catalogue::{Fault, Format, Preset},
     registry::{Choice, Cycle},
-    render::{Codec, Compare, ErrorScale, Layout},
+    render::{Codec, Compare, ErrorScale, Layout, Light},
     scene::{from_angles, to_angles},
 };
 
@@ -296,18 +296,20 @@ fn compared(ui: &mut Ui, compare: &mut Compare, available: &[&'static Format]) {
 
 fn stage(ui: &mut Ui, state: &mut State) {
     let settings = &mut state.presentation.settings;
-    let mut angles = to_angles(settings.to_light).map(f64::to_degrees);
+    let mut angles = to_angles(settings.to_light()).map(f64::to_degrees);
     let around =
         row(ui, "light around", |ui| ui.add(slider(&mut angles.x, -180.0..=180.0).max_decimals(0)));
     let above =
         row(ui, "light above", |ui| ui.add(slider(&mut angles.y, -90.0..=90.0).max_decimals(0)));
     if (around | above).changed() {
-        settings.to_light = from_angles(angles.map(f64::to_radians));
+        settings.light = Light::From(from_angles(angles.map(f64::to_radians)));
     }
     row(ui, "field of view", |ui| ui.add(slider(&mut settings.camera.fov_deg, 1.0..=120.0)));
     row(ui, "stretch pivot", |ui| ui.add(slider(&mut settings.stretch.pivot, 0.0..=1.0)));
     optional(ui, "roughness", &mut settings.roughness, 0.3, 0.0..=1.0);
     optional(ui, "metallic", &mut settings.metallic, 0.0, 0.0..=1.0);
+    row(ui, "exposure", |ui| ui.add(slider(&mut settings.exposure, -4.0..=4.0)));
+    row(ui, "", |ui| ui.checkbox(&mut settings.clay, "clay"));
     row(ui, "", |ui| ui.checkbox(&mut settings.two_sided, "two-sided"));
 }
 

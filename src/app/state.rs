@@ -15,7 +15,7 @@ use crate::{
     import::Loading,
     lessons::{BuiltIn, Place, Placement, Presentation},
     registry::{Choice, Cycle, others_of},
-    render::{Codec, CodecFile, Compare, Mode, Size},
+    render::{Codec, CodecFile, Compare, Light, Mode, Size},
     scene::{fold, showroom},
     tools::check::CheckedModel,
 };
@@ -183,8 +183,8 @@ impl State {
                     && self.presentation.scene.name == fold::NAME
                     && settings.camera.eye.z > 0.0
                 {
-                    (settings.camera.eye, settings.to_light) =
-                        (fold::EYE_ON_THE_OPENING, fold::EYE_ON_THE_OPENING.normalize());
+                    settings.camera.eye = fold::EYE_ON_THE_OPENING;
+                    settings.light = Light::From(fold::EYE_ON_THE_OPENING.normalize());
                 }
             }
             Action::Open | Action::Capture | Action::Screenshot | Action::Quit => {
@@ -297,7 +297,8 @@ impl State {
     }
 
     pub fn load(&mut self, path: PathBuf) {
-        self.loading = Some((Loading::start(path), None));
+        self.loading =
+            Some((CheckedModel::load(path, self.presentation.settings.directx_maps), None));
     }
 
     /// Shows a model that has finished loading. Only the command line's may end the program.

@@ -17,11 +17,14 @@ use crate::{
     lessons::{BuiltIn, Lesson, Placement, Presentation},
     registry::Choice,
     render::{
-        Codec, CodecFile, Compare, CompareStyle, ErrorScale, MapStorage, Mode, Renderer, RoundTrip,
-        Rounding, Shading, Size, Space, View, is_available,
+        Codec, CodecFile, Compare, CompareStyle, ErrorScale, Light, MapStorage, Mode, Renderer,
+        RoundTrip, Rounding, Shading, Size, Space, View, is_available,
     },
     scene::{Panorama, Scene, fold},
-    tools::user_codec::{Define, Language, Request},
+    tools::{
+        check::{self, Mark},
+        user_codec::{Define, Language, Request},
+    },
 };
 
 #[derive(Args, Default, PartialEq)]
@@ -166,6 +169,18 @@ pub struct FrameFlags {
     /// The direction towards the light
     #[arg(long, value_name = "X,Y,Z", allow_hyphen_values = true, value_parser = values::direction)]
     light: Option<DVec3>,
+    /// Light across the view, wherever the camera goes
+    #[arg(long, conflicts_with = "light")]
+    raking: bool,
+    /// Draw every material as plain clay, with its normal map
+    #[arg(long)]
+    clay: bool,
+    /// Brighten the lit picture, or darken it [default: 0]
+    #[arg(long, value_name = "STOPS", allow_hyphen_values = true, value_parser = within(-16.0..=16.0_f32))]
+    exposure: Option<f32>,
+    /// Draw a ring round a place
+    #[arg(long, value_name = "X,Y,Z,RADIUS", allow_hyphen_values = true, value_parser = values::mark)]
+    mark: Option<Mark>,
     /// The lighting model [default: half-lambert, but studio in the showroom]
     #[arg(long, value_name = "NAME", value_parser = choice::<Shading>())]
     pub shading: Option<Shading>,
@@ -207,7 +222,7 @@ pub struct FrameFlags {
 /// What is drawn, and how.
 #[derive(Args, Default, PartialEq)]
 pub struct Show {
-    /// An .obj, .gltf or .glb file, in place of a built-in scene
+    /// An .obj, .gltf, .glb or .fbx model, or a normal map, in place of a built-in scene
     pub model: Option<PathBuf>,
     /// The other side of a split: ENCODING:FORMAT[:FAULT], FILE:FORMAT, or a preset
     #[arg(long, value_name = "SPEC")]
@@ -231,8 +246,9 @@ impl Show {
     }
 
     pub fn placement(&self) -> Placement {
-        let FrameFlags { eye, target, fov, light, stretch, pivot, .. } = self.frame;
-        Placement { eye, target, fov_deg: fov, to_light: light, stretch, pivot }
+        let FrameFlags { eye, target, fov, light, raking, mark, stretch, pivot, .. } = self.frame;
+        let light = light.map(|it| Light::From(it.normalize())).or(raking.then_some(Light::Raking));
+        Placement { eye, target, fov_deg: fov, light, mark, stretch, pivot }
     }
 
     /// All that the flags ask for. With a model, the scene is empty until that has been loaded.
@@ -271,6 +287,8 @@ impl Show {
         settings.metallic = frame.metallic.or(settings.metallic);
         settings.error_scale = frame.error_max.map_or(settings.error_scale, ErrorScale::UpTo);
         settings.map_storage = frame.map_storage.unwrap_or(settings.map_storage);
+        settings.exposure = frame.exposure.unwrap_or(settings.exposure);
+        settings.clay |= frame.clay;
         settings.two_sided |= frame.two_sided;
         settings.directx_maps |= frame.directx_maps;
         presentation.explorer.morph = frame.morph.unwrap_or(presentation.explorer.morph);
@@ -288,11 +306,14 @@ impl Show {
         default_scene: &'static BuiltIn,
     ) -> Result<(Presentation, Renderer)> {
         let mut presentation = self.presentation(default_scene)?;
-        let loading = self.model.clone().map(import::Loading::<Scene>::start);
+        let loading = self.model.clone().map(|path| import::Loading::start(path, |scene| scene));
         let gpu = Gpu::headless(options);
         if let Some(loading) = loading {
             let scene = loading.finish()?;
             scene.warnings.iter().for_each(|warning| log::warn!("{warning}"));
+            for finding in check::unusable_maps(&scene) {
+                log::warn!("{}: {}", finding.place(), finding.message);
+            }
             presentation.set_scene(Arc::new(scene), self.size());
             presentation.place(&self.placement(), self.size()).map_err(usage)?;
         }

@@ -15,7 +15,7 @@ use crate::{
 
 #[derive(Args)]
 pub struct Info {
-    /// An .obj, .gltf or .glb file
+    /// An .obj, .gltf, .glb or .fbx model
     model: PathBuf,
     /// Print one JSON document
     #[arg(long)]
@@ -26,11 +26,11 @@ impl Info {
     pub fn run(self) -> Result<()> {
         let mut scene = import::model(&self.model, Tangents::Always, &Progress::default())?;
         let is_news = |it: &Finding| {
-            it.severity != Severity::Note
-                && scene.repairs.iter().all(|known| known.message != it.message)
+            it.severity != Severity::Note && scene.repairs.iter().all(|known| known.kind != it.kind)
         };
-        let faults: Vec<_> = check::findings(&scene).into_iter().filter(is_news).collect();
-        scene.warnings.extend(faults.iter().map(|it| format!("{}: {}", it.place, it.message)));
+        let faults: Vec<_> =
+            check::report(&scene, false).findings.into_iter().filter(is_news).collect();
+        scene.warnings.extend(faults.iter().map(|it| format!("{}: {}", it.place(), it.message)));
         scene.warnings.iter().for_each(|warning| log::warn!("{warning}"));
         let total =
             |of: fn(&Mesh) -> usize| scene.placed_meshes().map(|(mesh, _)| of(mesh)).sum::<usize>();

@@ -7,6 +7,8 @@ mod card;
 mod check;
 mod diagnose;
 mod export;
+mod findings;
+mod fix;
 mod info;
 mod list;
 mod measure;
@@ -49,8 +51,10 @@ enum Command {
     List(list::List),
     /// Say what a model holds, and what to fix in it
     Info(info::Info),
-    /// Find what is wrong with a model's normals, tangents and normal maps
+    /// Find what is wrong with the normals, tangents and normal maps of models, maps and folders
     Check(check::Check),
+    /// Repair what `check` finds in a normal map, a .glb or a .gltf
+    Fix(fix::Fix),
     /// Say which format is enough for a model, by how it looks in each
     Advise(advise::Advise),
     /// Follow one normal through every step, on the CPU reference
@@ -102,6 +106,7 @@ fn dispatch(cli: Cli, options: &GpuOptions, started: Instant) -> Result<()> {
         Command::List(list) => list.run(options),
         Command::Info(info) => info.run(),
         Command::Check(check) => check.run(),
+        Command::Fix(fix) => fix.run(),
         Command::Advise(advise) => advise.run(options),
         Command::Probe(probe) => probe.run(),
         Command::Measure(measure) => measure.run(options),

@@ -8,6 +8,7 @@ use image::ImageFormat;
 
 use crate::{
     catalogue::unit_direction, io::limits, lessons::Lesson, registry::Choice, render::Size,
+    tools::check::Mark,
 };
 
 /// A row of a table, by name. Help and completions list the names.
@@ -54,6 +55,13 @@ pub fn point(text: &str) -> Result<DVec3, String> {
         }
         [_, _, _] => Err(format!("it is past the limit of {:e}", limits::COORDINATE)),
         _ => Err("it needs three numbers, as in 0,1.5,-2".into()),
+    }
+}
+
+pub fn mark(text: &str) -> Result<Mark, String> {
+    match numbers(text)?[..] {
+        [x, y, z, radius] if radius >= 0.0 => Ok(Mark { centre: DVec3::new(x, y, z), radius }),
+        _ => Err("it needs a centre and a radius, as in 0,1.5,-2,0.1".into()),
     }
 }
 

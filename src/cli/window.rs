@@ -7,10 +7,10 @@ use super::{arguments::Show, output::print};
 use crate::{
     app,
     gpu::{GpuOptions, RenderDoc},
-    import::Loading,
     io::outputs,
     registry::Choice,
     scene::showroom,
+    tools::check::CheckedModel,
 };
 
 #[derive(Args, Default, PartialEq)]
@@ -39,8 +39,12 @@ impl Window {
             None if self.renderdoc => Some(RenderDoc::load_for_window()?),
             attached => attached,
         };
-        let model =
-            self.show.model.clone().map(|path| (Loading::start(path), self.show.placement()));
+        let directx_maps = presentation.settings.directx_maps;
+        let model = self
+            .show
+            .model
+            .clone()
+            .map(|path| (CheckedModel::load(path, directx_maps), self.show.placement()));
         app::run(app::Start { presentation, model, size, renderdoc, options: options.clone() })
     }
 }

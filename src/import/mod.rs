@@ -1,7 +1,13 @@
 //! Models as people really export them. `docs/models.md` says what is read, repaired and refused.
 
+mod compressed;
 mod face;
-mod gltf;
+mod fbx;
+#[cfg(test)]
+mod format_tests;
+pub mod gltf;
+pub mod images;
+mod lone_map;
 mod mtl;
 mod names;
 mod normals;
@@ -69,9 +75,35 @@ struct Import<'a> {
     warnings: Vec<String>,
     said_once: HashSet<String>,
     repairs: Vec<Repair>,
+    unread: Vec<String>,
 }
 
-impl Import<'_> {
+impl<'a> Import<'a> {
+    fn new(path: &'a Path, store: Store, tangents: Tangents, progress: &'a Progress) -> Self {
+        let (meshes, instances, materials, textures) = Default::default();
+        let (warnings, said_once, repairs, unread) = Default::default();
+        Self {
+            path,
+            store,
+            tangents,
+            progress,
+            textures,
+            meshes,
+            instances,
+            materials,
+            warnings,
+            said_once,
+            repairs,
+            unread,
+        }
+    }
+
+    fn leave_unread(&mut self, what: &str) {
+        if self.said_once.insert(what.into()) {
+            self.unread.push(what.into());
+        }
+    }
+
     /// Of the whole model, however often it comes up.
     fn warn_once(&mut self, text: &str) {
         if self.said_once.insert(text.into()) {
@@ -85,8 +117,38 @@ impl Import<'_> {
     }
 }
 
+/// What a file holds, by its extension.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Kind {
+    Obj,
+    Gltf,
+    Fbx,
+    Map,
+}
+
+impl Kind {
+    pub fn of(path: &Path) -> Result<Self> {
+        Ok(match files::extension(path).as_str() {
+            "obj" => Self::Obj,
+            "gltf" | "glb" => Self::Gltf,
+            "fbx" => Self::Fbx,
+            other if images::EXTENSIONS.contains(&other) => Self::Map,
+            _ => bail!(
+                "{}: only .obj, .gltf, .glb and .fbx models, and images, can be opened; export it from your modelling tool as .glb, or convert it with `assimp export FILE out.glb`",
+                path.display()
+            ),
+        })
+    }
+}
+
+/// A model, or a lone normal map on a plate and a sphere.
 pub fn model(path: &Path, tangents: Tangents, progress: &Progress) -> Result<Scene> {
-    load(path, Store::Disk(Default::default()), tangents, progress)
+    load(Import::new(path, Store::disk(), tangents, progress), None)
+}
+
+/// The model as it would be if its file held `bytes`.
+pub fn model_from(path: &Path, bytes: Vec<u8>) -> Result<Scene> {
+    load(Import::new(path, Store::disk(), Tangents::WhereMapped, &Progress::default()), Some(bytes))
 }
 
 /// A model that is being loaded on another thread, and made into a `T` there.
@@ -96,11 +158,11 @@ pub struct Loading<T> {
     thread: JoinHandle<Result<T>>,
 }
 
-impl<T: From<Scene> + Send + 'static> Loading<T> {
-    pub fn start(path: PathBuf) -> Self {
+impl<T: Send + 'static> Loading<T> {
+    pub fn start(path: PathBuf, then: impl FnOnce(Scene) -> T + Send + 'static) -> Self {
         let progress = Arc::new(Progress::default());
         let (own_path, own_progress) = (path.clone(), progress.clone());
-        let load = move || model(&own_path, Tangents::WhereMapped, &own_progress).map(T::from);
+        let load = move || model(&own_path, Tangents::WhereMapped, &own_progress).map(then);
         Self { path, progress, thread: std::thread::spawn(load) }
     }
 
@@ -117,39 +179,35 @@ impl<T: From<Scene> + Send + 'static> Loading<T> {
 
 /// A model from `assets/`, which is built into the program.
 pub fn asset(name: &str) -> Result<Scene> {
-    load(Path::new(name), Store::Assets, Tangents::WhereMapped, &Progress::default())
+    load(
+        Import::new(Path::new(name), Store::Assets, Tangents::WhereMapped, &Progress::default()),
+        None,
+    )
 }
 
-/// A model that names no other file.
-pub fn from_memory(name: &str, bytes: Vec<u8>) -> Result<Scene> {
-    load(Path::new(name), Store::Memory(bytes), Tangents::WhereMapped, &Progress::default())
-}
-
-fn load(path: &Path, store: Store, tangents: Tangents, progress: &Progress) -> Result<Scene> {
-    let (meshes, instances, materials, warnings, said_once, repairs, textures) = Default::default();
-    let mut import = Import {
-        path,
-        store,
-        tangents,
-        progress,
-        textures,
+fn load(mut import: Import, bytes: Option<Vec<u8>>) -> Result<Scene> {
+    let (path, kind) = (import.path, Kind::of(import.path)?);
+    let bytes = bytes.map_or_else(|| import.store.read(path), Ok)?;
+    match kind {
+        Kind::Obj => obj::read(&mut import, bytes),
+        Kind::Gltf => gltf::read(&mut import, &{ bytes }),
+        Kind::Fbx => fbx::read(&mut import, &{ bytes }),
+        Kind::Map => lone_map::read(&mut import, &{ bytes }),
+    }?;
+    let Import { meshes, instances, materials, warnings, repairs, unread, .. } = import;
+    let (name, is_lone_map) =
+        (path.file_name().unwrap_or_default().to_string_lossy().into_owned(), kind == Kind::Map);
+    let scene = Scene {
+        name,
         meshes,
         instances,
         materials,
         warnings,
-        said_once,
         repairs,
+        unread,
+        is_lone_map,
+        ..Scene::empty()
     };
-    let read: fn(&mut Import, Vec<u8>) -> Result<()> = match files::extension(path).as_str() {
-        "obj" => obj::read,
-        "gltf" | "glb" => |import, bytes| gltf::read(import, &bytes),
-        _ => bail!("{}: only .obj, .gltf and .glb models can be opened", path.display()),
-    };
-    let bytes = import.store.read(path)?;
-    read(&mut import, bytes)?;
-    let Import { meshes, instances, materials, warnings, repairs, .. } = import;
-    let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
-    let scene = Scene { name, meshes, instances, materials, warnings, repairs, ..Scene::empty() };
     Ok(Scene { staging: staging(&scene, path)?, ..scene })
 }
 
@@ -168,7 +226,10 @@ fn staging(scene: &Scene, path: &Path) -> Result<Staging> {
     let radius = low.distance(high) / 2.0;
     let radius = if radius > 1.0 / limits::COORDINATE { radius.max(least) } else { least.max(1.0) };
     // From the front and the side, so that both a flat model and normals with z < 0 are in view.
-    let (to_eye, to_light) = (dvec3(1.0, 0.55, 0.9), dvec3(0.3, 0.75, 0.6));
+    let (to_eye, to_light) = match scene.is_lone_map {
+        false => (dvec3(1.0, 0.55, 0.9), dvec3(0.3, 0.75, 0.6)),
+        true => (dvec3(0.0, 0.0, 1.5), dvec3(-0.5, 0.7, 0.5)),
+    };
     let shows_a_front =
         scene.placed_meshes().any(|(mesh, to_world)| mesh.shows_a_front(to_world, to_eye));
     let side = if shows_a_front { 1.0 } else { -1.0 };

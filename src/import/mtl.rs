@@ -9,6 +9,7 @@ use glam::{Affine2, DVec3, Vec2, Vec3};
 use super::{
     Import,
     statements::{self, first_word, number, statements, values},
+    textures::{Slot, Source},
 };
 use crate::{
     io::files,
@@ -22,50 +23,42 @@ pub struct Definition {
     parsed: tobj::Material,
 }
 
-/// Whatever cannot be read is a warning: the model opens without it.
-pub fn read(import: &mut Import, path: &Path) -> Vec<Definition> {
+pub fn read(import: &mut Import, path: &Path) -> Result<Vec<Definition>> {
     let file = path.display();
-    let mut parse = || {
-        let bytes = import.store.read(path)?;
-        let mut names: Vec<(String, u32)> = Vec::new();
-        let (mut plain, mut seen) = (String::new(), HashSet::default());
-        for statement in statements(&files::text(&bytes)) {
-            let ((keyword, arguments), line) = (statement.split(), statement.line);
-            if keyword == "newmtl" {
-                let name = statements::name(arguments);
-                if !seen.insert(name.to_owned()) {
-                    import.warnings.push(format!(
-                        "{file}:{line}: '{name}' is defined again, and the first is used. \
+    let bytes = import.store.read(path)?;
+    let mut names: Vec<(String, u32)> = Vec::new();
+    let (mut plain, mut seen) = (String::new(), HashSet::default());
+    for statement in statements(&files::text(&bytes)) {
+        let ((keyword, arguments), line) = (statement.split(), statement.line);
+        if keyword == "newmtl" {
+            let name = statements::name(arguments);
+            if !seen.insert(name.to_owned()) {
+                import.warnings.push(format!(
+                    "{file}:{line}: '{name}' is defined again, and the first is used. \
                          If the names differ only in accents, save the files as UTF-8"
-                    ));
-                }
-                // Numbered, because tobj refuses an empty name.
-                plain += &format!("newmtl {}\n", names.len());
-                names.push((name.into(), line));
-                continue;
+                ));
             }
-            if values(arguments).any(|word| number(word).is_none()) {
-                import.store.protect(path, split_map(&keyword, arguments).0);
-            }
-            if !names.is_empty() {
-                match tidy(&keyword, arguments) {
-                    Ok(text) => plain += &text,
-                    Err(why) => import
-                        .warnings
-                        .push(format!("{file}:{line}: {why}, so the line was left out")),
+            // Numbered, because tobj refuses an empty name.
+            plain += &format!("newmtl {}\n", names.len());
+            names.push((name.into(), line));
+            continue;
+        }
+        if values(arguments).any(|word| number(word).is_none()) {
+            import.store.protect(path, split_map(&keyword, arguments).0);
+        }
+        if !names.is_empty() {
+            match tidy(&keyword, arguments) {
+                Ok(text) => plain += &text,
+                Err(why) => {
+                    import.warnings.push(format!("{file}:{line}: {why}, so the line was left out"))
                 }
             }
         }
-        let (parsed, _) =
-            tobj::load_mtl_buf(&mut plain.as_bytes()).with_context(|| file.to_string())?;
-        let define =
-            |((name, line), parsed)| Definition { name, library: path.into(), line, parsed };
-        anyhow::Ok(names.into_iter().zip(parsed).map(define).collect())
-    };
-    parse().unwrap_or_else(|error| {
-        import.warnings.push(format!("{error:#}"));
-        Vec::new()
-    })
+    }
+    let (parsed, _) =
+        tobj::load_mtl_buf(&mut plain.as_bytes()).with_context(|| file.to_string())?;
+    let define = |((name, line), parsed)| Definition { name, library: path.into(), line, parsed };
+    Ok(names.into_iter().zip(parsed).map(define).collect())
 }
 
 fn tidy(keyword: &str, arguments: &str) -> Result<String> {
@@ -142,14 +135,13 @@ impl Definition {
     /// Reads its textures too, so this is only done for materials that faces use.
     pub fn material(&self, import: &mut Import) -> Result<Material> {
         let place = format!("{}:{}", self.library.display(), self.line);
-        let load = |import: &mut Import, written: Option<&String>| match written {
-            Some(written) => import.texture_file(&self.library, written, &place),
+        let (normal_key, normal_file) = self.normal_map();
+        let mut load = |slot, written: Option<&String>| match written {
+            Some(written) => import.texture(slot, Source::file(&self.library, written), &place),
             None => Ok(None),
         };
-        let (normal_key, normal_file) = self.normal_map();
-        let color = load(import, self.parsed.diffuse_texture.as_ref())?;
-        let normal =
-            load(import, normal_file)?.filter(|texture| import.accepts_as_normal_map(texture));
+        let color = load(Slot::Other, self.parsed.diffuse_texture.as_ref())?;
+        let normal = load(Slot::Normal, normal_file)?;
 
         let plain = Material::grey(&self.name);
         let base_color = match self.parsed.diffuse.map(|color| DVec3::from(color).as_vec3()) {

@@ -1,6 +1,6 @@
 //! Wavefront OBJ.
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 use foldhash::HashSet;
 use glam::{Affine2, DMat4, Vec2, Vec3};
 
@@ -60,14 +60,17 @@ fn read_materials(import: &mut Import, parsed: &Parsed) -> Result<Vec<Affine2>> 
     let mut seen = HashSet::default();
     for (written, line) in &parsed.libraries {
         for name in library_names(written) {
-            match import.store.find(import.path, name) {
-                Some(path) if seen.contains(&path) => {}
-                Some(path) => {
-                    defined.extend(mtl::read(import, &path));
-                    seen.insert(path);
-                }
-                None => {
-                    import.warnings.push(format!("{file}:{line}: the material library '{name}' is missing; put it beside the model"));
+            let read = match import.store.find(import.path, name) {
+                Some(path) if !seen.insert(path.clone()) => continue,
+                Some(path) => mtl::read(import, &path),
+                None => Err(anyhow!(
+                    "the material library '{name}' is missing; put it beside the model"
+                )),
+            };
+            match read {
+                Ok(definitions) => defined.extend(definitions),
+                Err(error) => {
+                    import.lacks_normal_map(format!("{file}:{line}"), format!("{error:#}"));
                     all_found = false;
                 }
             }
@@ -86,6 +89,7 @@ fn read_materials(import: &mut Import, parsed: &Parsed) -> Result<Vec<Affine2>> 
                     import.warnings.push(format!(
                         "{file}:{line}: no material library defines '{name}', so it is drawn grey"
                     ));
+                    import.leave_unread("any normal map of the materials that no library defines");
                 }
                 Material::grey(name)
             }

@@ -78,6 +78,7 @@ impl RawMesh {
         let submeshes = submeshes(&faces);
         let mut mesh =
             Mesh { vertices, uvs, other_uvs, colors, triangles, submeshes, ..Mesh::default() };
+        mesh.lacks_normals = mesh.vertices.iter().all(|vertex| vertex.normal.is_nan());
         let lacks_signs = matches!(tangents, GivenTangents::WithoutSigns);
         if let GivenTangents::Whole { values, follow_uvs } = tangents {
             (mesh.tangents, mesh.has_given_tangents) = (values, follow_uvs);
@@ -143,14 +144,11 @@ impl RawMesh {
             faults.push((None, frameless.triangles, text));
         }
 
-        for (kind, triangles, text) in faults.into_iter().filter(|fault| !fault.1.is_empty()) {
+        for (kind, triangles, message) in faults.into_iter().filter(|fault| !fault.1.is_empty()) {
             let place = locate(faces[triangles[0]].place);
-            let message = format!("{} triangle(s) {text}", triangles.len());
+            import.warnings.push(format!("{place}: {} triangle(s) {message}", triangles.len()));
             let part = Some((import.meshes.len(), triangles));
-            match kind {
-                Some(kind) => import.repaired(Repair { kind, place, message, part }),
-                None => import.warnings.push(format!("{place}: {message}")),
-            }
+            import.repairs.extend(kind.map(|kind| Repair { kind, place, message, part }));
         }
         Ok((mesh, origin))
     }

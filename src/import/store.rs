@@ -23,15 +23,16 @@ pub enum Store {
     /// Each folder is listed once.
     Disk(RefCell<HashMap<PathBuf, Listing>>),
     Assets,
-    /// One file.
-    Memory(Vec<u8>),
 }
 
 impl Store {
+    pub fn disk() -> Self {
+        Self::Disk(RefCell::default())
+    }
+
     pub fn read(&self, path: &Path) -> Result<Vec<u8>> {
         match self {
             Self::Disk(_) => files::read(path, limits::FILE_BYTES),
-            Self::Memory(bytes) => Ok(bytes.clone()),
             Self::Assets => {
                 Ok(ASSETS.get_file(path).context("an asset is missing")?.contents().into())
             }
@@ -74,7 +75,6 @@ impl Store {
         match self {
             Self::Disk(_) => path.is_file(),
             Self::Assets => ASSETS.get_file(path).is_some(),
-            Self::Memory(_) => false,
         }
     }
 

@@ -1,6 +1,6 @@
-//! Writing binary glTF: a document, and the one buffer that its views lie in.
+//! Writing binary glTF: a document, and the buffer that its new views lie in.
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use bytemuck::Pod;
 use serde_json::{Value, json};
 
@@ -8,9 +8,13 @@ use super::outputs::FileType;
 
 pub const GLB: FileType = FileType { name: "a binary glTF", magic: b"glTF" };
 
+pub const BIN: &[u8] = b"BIN\0";
+
 pub struct Glb {
     pub json: Value,
     pub buffer: Vec<u8>,
+    /// Among the document's buffers.
+    pub index: usize,
 }
 
 /// A type of number that an accessor can hold.
@@ -47,7 +51,7 @@ impl Glb {
         self.buffer.extend(bytes);
         self.push(
             "bufferViews",
-            json!({ "buffer": 0, "byteOffset": offset, "byteLength": bytes.len() }),
+            json!({ "buffer": self.index, "byteOffset": offset, "byteLength": bytes.len() }),
         )
     }
 
@@ -74,8 +78,25 @@ impl Glb {
 
     pub fn into_bytes(mut self) -> Result<Vec<u8>> {
         self.json["buffers"] = json!([{ "byteLength": self.buffer.len() }]);
-        let header = gltf::binary::Header { magic: *b"glTF", version: 2, length: 0 };
-        let json = serde_json::to_vec(&self.json)?.into();
-        Ok(gltf::Glb { header, json, bin: Some(self.buffer.into()) }.to_vec()?)
+        assembled(&self.json, Some(&self.buffer), &[])
     }
+}
+
+/// A whole file. `others` are chunks of unknown types, which come last.
+pub fn assembled(json: &Value, buffer: Option<&[u8]>, others: &[u8]) -> Result<Vec<u8>> {
+    let header = gltf::binary::Header { magic: *b"glTF", version: 2, length: 0 };
+    let (json, bin) = (serde_json::to_vec(json)?.into(), buffer.map(Into::into));
+    let mut bytes = gltf::Glb { header, json, bin }.to_vec()?;
+    bytes.extend(others);
+    let length = u32::try_from(bytes.len()).context("a .glb cannot hold 4 GiB")?;
+    bytes[8..12].copy_from_slice(&length.to_le_bytes());
+    Ok(bytes)
+}
+
+/// A file's chunks, each with its length and type.
+pub fn chunks(file: &[u8]) -> impl Iterator<Item = &[u8]> {
+    let length = |bytes: &[u8]| Some(u32::from_le_bytes(*bytes.first_chunk()?) as usize);
+    let mut rest =
+        file.get(8..).and_then(length).and_then(|end| file.get(12..end)).unwrap_or_default();
+    std::iter::from_fn(move || rest.split_off(..8 + length(rest)?))
 }

@@ -1,12 +1,13 @@
-//! Labelled arrows over the picture: the axes, and some normals.
+//! Labelled arrows over the picture: the axes, some normals, and a ring round a place.
 
 use egui::{Align2, Color32, FontId, Painter, Pos2, Stroke, vec2};
 use glam::{DMat3, DVec3, dvec3};
 
-use crate::{render::labels, scene::Camera};
+use crate::{render::labels, scene::Camera, tools::check::Mark};
 
 /// How far the axes and their labels reach from their origin, in points.
 pub const AXES_REACH: f32 = 74.0;
+const ORANGE: Color32 = Color32::from_rgb(255, 170, 40);
 
 /// Where a point of the world lies in the picture, which fills `area`.
 pub fn on_screen(camera: &Camera, area: egui::Rect, point: DVec3) -> Option<Pos2> {
@@ -50,9 +51,23 @@ pub fn axes(painter: &Painter, origin: Pos2, to_view: DMat3) {
     }
 }
 
+pub fn ring(painter: &Painter, camera: &Camera, mark: Mark) {
+    const LEAST_RADIUS: f32 = 24.0;
+    let right = camera.world_to_view().row(0).truncate();
+    let [centre, edge] = [mark.centre, mark.centre + mark.radius * right]
+        .map(|point| on_screen(camera, painter.clip_rect(), point));
+    if let Some((centre, edge)) = centre.zip(edge) {
+        let radius = centre
+            .distance(edge)
+            .clamp(LEAST_RADIUS, painter.clip_rect().size().length().max(LEAST_RADIUS));
+        painter.circle_stroke(centre, radius, Stroke::new(5.0, labels::BACKING));
+        painter.circle_stroke(centre, radius, Stroke::new(2.5, ORANGE));
+    }
+}
+
 /// On the unit sphere, where a point is its own normal.
 pub fn normals(painter: &Painter, camera: &Camera) {
-    let (area, stroke) = (painter.clip_rect(), Stroke::new(3.0, Color32::from_rgb(255, 170, 40)));
+    let (area, stroke) = (painter.clip_rect(), Stroke::new(3.0, ORANGE));
     for n in
         [DVec3::Y, DVec3::X, dvec3(-0.6, 0.0, 0.8), dvec3(0.6, 0.8, 0.0), dvec3(0.0, -0.6, 0.8)]
     {

@@ -9,9 +9,12 @@ use glam::{DMat3, DVec3};
 use super::{BuiltIn, Place, arrows, explorer::Explorer};
 use crate::{
     registry::Choice,
-    render::{Compare, CompareStyle, Mode, Renderer, Settings, Size, Space, aspect, labels},
+    render::{
+        Compare, CompareStyle, Light, Mode, Renderer, Settings, Shading, Size, Space, aspect,
+        labels,
+    },
     scene::{Scene, fold},
-    tools::check::Viewpoint,
+    tools::check::{Mark, Viewpoint},
 };
 
 #[derive(Clone)]
@@ -20,6 +23,7 @@ pub struct Presentation {
     pub settings: Settings,
     pub explorer: Explorer,
     pub lesson: Option<Place>,
+    pub mark: Option<Mark>,
     /// What the fold's figure was last built from.
     figure_of: Option<(f64, Option<(u32, Mode)>)>,
 }
@@ -30,7 +34,8 @@ pub struct Placement {
     pub eye: Option<DVec3>,
     pub target: Option<DVec3>,
     pub fov_deg: Option<f64>,
-    pub to_light: Option<DVec3>,
+    pub light: Option<Light>,
+    pub mark: Option<Mark>,
     pub stretch: Option<f32>,
     pub pivot: Option<f32>,
 }
@@ -38,9 +43,9 @@ pub struct Placement {
 impl Presentation {
     /// Whether the two differ at most in where the camera and the light are.
     pub fn needs_the_pipelines_of(&self, other: &Self) -> bool {
-        let Settings { camera, to_light, .. } = other.settings;
+        let Settings { camera, light, exposure, .. } = other.settings;
         Arc::ptr_eq(&self.scene, &other.scene)
-            && Settings { camera, to_light, ..self.settings.clone() } == other.settings
+            && Settings { camera, light, exposure, ..self.settings.clone() } == other.settings
     }
 
     pub fn of(scene: Scene, size: Size) -> Self {
@@ -50,6 +55,7 @@ impl Presentation {
             settings,
             explorer: Explorer::default(),
             lesson: None,
+            mark: None,
             figure_of: None,
         }
     }
@@ -70,7 +76,7 @@ impl Presentation {
         settings.environment.lacks_border = step.lacks_border;
         settings.error_scale = step.error_scale;
         settings.camera = step.camera.unwrap_or(settings.camera);
-        settings.to_light = step.to_light.map_or(settings.to_light, DVec3::normalize);
+        settings.light = step.to_light.map_or(settings.light, |it| Light::From(it.normalize()));
         settings.stretch.factor = step.stretch.unwrap_or(settings.stretch.factor);
         (settings.roughness, settings.metallic) =
             step.metal_of_roughness.map(|roughness| (roughness, 1.0)).unzip();
@@ -94,7 +100,7 @@ impl Presentation {
             self.settings.shading = Settings::of(&scene, size).shading;
         }
         self.settings.restage(&scene, size);
-        (self.scene, self.lesson, self.figure_of) = (scene, None, None);
+        (self.scene, self.lesson, self.mark, self.figure_of) = (scene, None, None, None);
     }
 
     pub fn is_fold(&self) -> bool {
@@ -102,12 +108,13 @@ impl Presentation {
     }
 
     pub fn place(&mut self, placement: &Placement, size: Size) -> Result<()> {
-        let Settings { camera, to_light, stretch, .. } = &mut self.settings;
+        let Settings { camera, light, stretch, .. } = &mut self.settings;
         camera.fov_deg = placement.fov_deg.unwrap_or(camera.fov_deg);
         *camera = self.scene.framed(*camera, aspect(size));
         camera.eye = placement.eye.unwrap_or(camera.eye);
         camera.target = placement.target.unwrap_or(camera.target);
-        *to_light = placement.to_light.map_or(*to_light, DVec3::normalize);
+        *light = placement.light.unwrap_or(*light);
+        self.mark = placement.mark;
         stretch.factor = placement.stretch.unwrap_or(stretch.factor);
         stretch.pivot = placement.pivot.unwrap_or(stretch.pivot);
         camera.check()
@@ -120,7 +127,10 @@ impl Presentation {
         let flickering = |mode| Compare { style: CompareStyle::Flicker, ..Compare::with(mode) };
         settings.compare = viewpoint.beside.map(Mode::from_names).transpose()?.map(flickering);
         (settings.camera, settings.view) = (viewpoint.camera, Choice::named(viewpoint.view)?);
-        (settings.two_sided, settings.directx_maps) = (true, false);
+        (settings.two_sided, settings.directx_maps) = (viewpoint.two_sided, viewpoint.directx_maps);
+        (settings.clay, settings.light, settings.shading) =
+            (true, Light::Raking, Shading::HalfLambert);
+        self.mark = viewpoint.mark;
         Ok(())
     }
 
@@ -164,6 +174,9 @@ impl Presentation {
     pub fn paint(&self, painter: &Painter, mut free: Rect, has_caption: bool) {
         if self.is_fold() && self.explorer.code_bits.is_none() {
             self.explorer.paint(painter, &self.settings.camera, &self.settings.mode);
+        }
+        if let Some(mark) = self.mark {
+            arrows::ring(painter, &self.settings.camera, mark);
         }
         if self.lesson.is_some_and(|place| place.step().has_arrows) {
             arrows::normals(painter, &self.settings.camera);

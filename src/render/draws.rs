@@ -56,7 +56,8 @@ impl Renderer {
         for instance in &scene.instances {
             let mesh = &scene.meshes[instance.mesh];
             for submesh in &mesh.submeshes {
-                let material = &scene.materials[submesh.material];
+                let clay = settings.clay.then(|| scene.materials[submesh.material].in_clay());
+                let material = clay.as_ref().unwrap_or(&scene.materials[submesh.material]);
                 let read = maps_read(material, attribute);
                 let inputs = Inputs::of(mesh, material, &read, attribute);
                 let normals = |map: &Map| match attribute {

@@ -45,7 +45,8 @@ impl Renderer {
             mode: &gbuffer.mode,
             attribute: None,
             fragment: Shader::with_codec("geometry.frag", &gbuffer.mode, Role::Writer)
-                .flag("EMISSION_TARGET", gbuffer.emission.is_some()),
+                .flag("EMISSION_TARGET", gbuffer.emission.is_some())
+                .flag("CLAY", settings.clay),
             colors: gbuffer.colors(),
             depth: &gbuffer.depth,
             area: self.targets.size.into(),

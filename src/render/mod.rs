@@ -45,7 +45,7 @@ pub use mode::{Mode, Precision, Rounding, Space};
 pub use overlay::Overlay;
 pub use round_trip::RoundTrip;
 pub use settings::{
-    Compare, CompareStyle, Environment, ErrorScale, Settings, Shading, Size, aspect,
+    Compare, CompareStyle, Environment, ErrorScale, Light, Settings, Shading, Size, aspect,
 };
 pub use snapshot::{LightError, Snapshot};
 pub use uniforms::BACKGROUND;

@@ -117,6 +117,14 @@ impl ErrorScale {
     }
 }
 
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Light {
+    /// A unit direction in the world.
+    From(DVec3),
+    /// Across the view, wherever the camera goes, which shows relief best.
+    Raking,
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct Settings {
     pub mode: Mode,
@@ -126,11 +134,14 @@ pub struct Settings {
     pub shading: Shading,
     pub environment: Environment,
     pub camera: Camera,
-    pub to_light: DVec3,
+    pub light: Light,
+    /// In stops.
+    pub exposure: f32,
     pub stretch: Stretch,
     /// These two stand in for every material's own.
     pub roughness: Option<f32>,
     pub metallic: Option<f32>,
+    pub clay: bool,
     pub two_sided: bool,
     pub map_storage: MapStorage,
     pub directx_maps: bool,
@@ -147,13 +158,24 @@ impl Settings {
             shading: if staging.is_studio { Shading::Studio } else { Shading::HalfLambert },
             environment: Environment::default(),
             camera: scene.framed(staging.camera, aspect(size)),
-            to_light: staging.to_light,
+            light: Light::From(staging.to_light),
+            exposure: 0.0,
             stretch: staging.stretch,
             roughness: None,
             metallic: None,
+            clay: false,
             two_sided: false,
             map_storage: MapStorage::Rgba8,
             directx_maps: false,
+        }
+    }
+
+    pub fn to_light(&self) -> DVec3 {
+        /// In view space: from the upper left, 27 degrees off the picture's plane.
+        const RAKING: DVec3 = DVec3::new(-0.6, 0.66, 0.452);
+        match self.light {
+            Light::From(direction) => direction,
+            Light::Raking => self.camera.world_to_view().transpose().transform_vector3(RAKING),
         }
     }
 
@@ -169,7 +191,7 @@ impl Settings {
 
     /// Takes another scene's camera, light and stretch, and keeps the rest.
     pub fn restage(&mut self, scene: &Scene, size: Size) {
-        Self { camera: self.camera, to_light: self.to_light, stretch: self.stretch, .. } =
+        Self { camera: self.camera, light: self.light, stretch: self.stretch, .. } =
             Self::of(scene, size);
     }
 }

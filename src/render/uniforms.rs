@@ -26,7 +26,7 @@ pub struct FrameUniform {
     stretch_pivot: f32,
     error_low_deg: f32,
     error_high_deg: f32,
-    padding: f32,
+    exposure: f32,
 }
 
 impl FrameUniform {
@@ -41,7 +41,7 @@ impl FrameUniform {
             world_to_view: settings.camera.world_to_view().as_mat4(),
             clip_to_view: settings.camera.view_to_clip(aspect(size)).inverse().as_mat4(),
             error_colors: std::array::from_fn(|stop| color(stop).extend(1.0)),
-            to_light_ws: settings.to_light.as_vec3(),
+            to_light_ws: settings.to_light().as_vec3(),
             focus_distance: settings.camera.distance() as f32,
             background: Vec3::from(BACKGROUND.map(f32::from)) / 255.0,
             stretch_factor: settings.stretch.factor,
@@ -50,7 +50,7 @@ impl FrameUniform {
             stretch_pivot: settings.stretch.pivot,
             error_low_deg,
             error_high_deg,
-            padding: 0.0,
+            exposure: settings.exposure.exp2(),
         }
     }
 }
@@ -98,7 +98,7 @@ impl DrawUniform {
             ),
             alpha_cutoff: material.alpha.cutoff().unwrap_or_default(),
             normal_matrix_scale: size_of_matrix(to_normal) as f32,
-            base_color: material.base_color * instance.tint,
+            base_color: material.base_color * if settings.clay { Vec3::ONE } else { instance.tint },
             roughness: settings.roughness.unwrap_or(material.roughness),
             metallic: settings.metallic.unwrap_or(material.metallic),
             normal_scale: material.normal_scale,

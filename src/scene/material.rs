@@ -9,6 +9,13 @@ pub struct Texture {
     /// Its path, or where in the model's file it is.
     pub name: String,
     pub pixels: DynamicImage,
+    pub is_jpeg: bool,
+}
+
+impl Texture {
+    pub fn of(name: &str, pixels: impl Into<DynamicImage>) -> Self {
+        Self { name: name.into(), pixels: pixels.into(), is_jpeg: false }
+    }
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
@@ -31,11 +38,14 @@ pub struct Map {
     pub sampling: Sampling,
     /// Which of the mesh's sets of UVs it takes. A normal map takes the first.
     pub uv_set: usize,
+    /// Its index among a glTF file's images.
+    pub image: Option<usize>,
 }
 
 impl Map {
     pub fn of(texture: Arc<Texture>, wrap: Wrap) -> Self {
-        Self { texture, sampling: Sampling { wrap: [wrap; 2], is_nearest: false }, uv_set: 0 }
+        let sampling = Sampling { wrap: [wrap; 2], is_nearest: false };
+        Self { texture, sampling, uv_set: 0, image: None }
     }
 }
 
@@ -86,9 +96,13 @@ pub struct Material {
     pub occlusion_strength: f32,
     pub occlusion_map: Option<Map>,
     pub two_sided: bool,
+    /// Of a clear coat, if it has one. The coat is not drawn, but `advise` judges it.
+    pub coat_roughness: Option<f32>,
 }
 
 impl Material {
+    pub const CLAY: Vec3 = Vec3::new(0.75, 0.68, 0.6);
+
     pub fn plain(name: &str, base_color: Vec3) -> Self {
         Self {
             name: name.into(),
@@ -105,6 +119,20 @@ impl Material {
             occlusion_strength: 1.0,
             occlusion_map: None,
             two_sided: false,
+            coat_roughness: None,
+        }
+    }
+
+    /// Plain and matt, so that only the normals show. The colour map stays where it cuts holes.
+    pub fn in_clay(&self) -> Self {
+        Self {
+            roughness: 0.6,
+            color_map: self.alpha.cutoff().and(self.color_map.clone()),
+            alpha: self.alpha,
+            normal_scale: self.normal_scale,
+            normal_map: self.normal_map.clone(),
+            two_sided: self.two_sided,
+            ..Self::plain(&self.name, Self::CLAY)
         }
     }
 

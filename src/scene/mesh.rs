@@ -40,8 +40,45 @@ pub struct Mesh {
     pub tangents: Vec<Vec4>,
     /// Whether the file gave the tangents, for the UVs as they are here.
     pub has_given_tangents: bool,
+    /// Whether the file gave no normals, so that all were computed.
+    pub lacks_normals: bool,
     pub triangles: Vec<[u32; 3]>,
     pub submeshes: Vec<Submesh>,
+    /// Its mesh and primitive in a glTF file, whose triangles are in the same order.
+    pub primitive: Option<[usize; 2]>,
+    /// Of a mesh with a skin or morph targets: as the file stores it, and then with each target.
+    pub shapes: Vec<Shape>,
+}
+
+/// A sample of a mesh's triangles, with the normals that its file gives them.
+#[derive(Clone, Default)]
+pub struct Shape(pub Vec<Facet>);
+
+#[derive(Clone, Copy)]
+pub struct Facet {
+    pub triangle: usize,
+    /// Along the triangle's front, and as long as its area.
+    pub area: DVec3,
+    /// At each corner: the normal, or a morph target's offset from `base`.
+    pub stored: [Vec3; 3],
+    pub base: [Vec3; 3],
+}
+
+impl Shape {
+    /// Enough for nine unknowns, and for a mean to a fraction of a degree.
+    const MOST_FACETS: usize = 2000;
+
+    pub fn sampled(triangles: &[usize], facet: impl Fn(usize) -> Facet) -> Self {
+        // A fixed stride would fall in step with a grid's rows.
+        let mut random = fastrand::Rng::with_seed(1);
+        let runs = triangles.chunks(triangles.len().div_ceil(Self::MOST_FACETS).max(1));
+        let facets = runs.map(|run| facet(run[random.usize(..run.len())]));
+        let is_usable = |it: &Facet| {
+            it.area.length().is_normal()
+                && (0..3).all(|at| (it.stored[at] + it.base[at]).length().is_normal())
+        };
+        Self(facets.filter(is_usable).collect())
+    }
 }
 
 impl Mesh {

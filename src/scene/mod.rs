@@ -13,7 +13,7 @@ pub mod tangents;
 pub use camera::{Camera, from_angles, to_angles};
 use glam::{DMat4, DVec3, Vec3};
 pub use material::{Alpha, Map, Material, Sampling, Texture, Wrap};
-pub use mesh::{Mesh, Submesh, Vertex, area_vector, bounds, numbered};
+pub use mesh::{Facet, Mesh, Shape, Submesh, Vertex, area_vector, bounds, numbered};
 pub use panorama::Panorama;
 
 pub struct Scene {
@@ -26,6 +26,10 @@ pub struct Scene {
     pub warnings: Vec<String>,
     /// Those of the warnings that are about normals.
     pub repairs: Vec<Repair>,
+    /// What else the file holds that bears on normals, and why it was not read.
+    pub unread: Vec<String>,
+    /// Whether the file is only a normal map, which the first mesh shows flat.
+    pub is_lone_map: bool,
 }
 
 pub struct Repair {
@@ -37,6 +41,7 @@ pub struct Repair {
     pub part: Option<(usize, Vec<usize>)>,
 }
 
+#[derive(Clone)]
 pub struct Instance {
     pub mesh: usize,
     pub model_to_world: DMat4,
@@ -96,6 +101,8 @@ impl Scene {
             staging,
             warnings: Vec::new(),
             repairs: Vec::new(),
+            unread: Vec::new(),
+            is_lone_map: false,
         }
     }
 

@@ -100,5 +100,5 @@ fn shadows() -> Texture {
             [(255.0 * under(-0.65, dvec2(0.9, 1.55)) * under(0.85, dvec2(0.5, 1.65))) as u8],
         )
     };
-    Texture { name: "shadows".into(), pixels: image::GrayImage::from_fn(SIDE, SIDE, texel).into() }
+    Texture::of("shadows", image::GrayImage::from_fn(SIDE, SIDE, texel))
 }

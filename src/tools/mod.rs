@@ -4,6 +4,7 @@ pub mod card;
 pub mod check;
 pub mod diagnose;
 pub mod export;
+pub mod fix;
 #[cfg(fuzzing)]
 pub mod fuzz;
 pub mod measure;

@@ -1,4 +1,6 @@
-//! `info`, `check` and `advise`. The OBJ cases are tried as they are and with other line ends.
+//! `info`, `check`, `fix` and `advise`. The OBJ cases are tried as they are and with other line ends.
+
+use std::f32::consts::PI;
 
 use serde_json::json;
 
@@ -75,7 +77,9 @@ fn check_gives_a_command_that_runs_and_a_status_for_a_gate() {
     let triangle = |z| format!("v 0 0 0\nv 1 0 0\nv 0 1 0\nvn 0 0 {z}\nf 1//1 2//1 3//1\n");
     sandbox.write("right.obj", triangle(1));
     sandbox.write("it's;wrong.obj", triangle(-1));
-    assert_eq!(sandbox.json("check right.obj --strict"), json!({ "findings": [] }));
+    let pass = sandbox.json("check right.obj --strict");
+    assert_eq!(pass["findings"], json!([]));
+    assert!(pass["checked"][0].is_string() && pass["untested"].to_string().contains("not closed"));
     assert_eq!(
         sandbox.command("check it's;wrong.obj --strict").output().unwrap().status.code(),
         Some(1)
@@ -98,7 +102,7 @@ fn a_rough_ball_needs_16_bits_and_a_mirror_more() {
     };
     let (rough, mirror) = (advice("--roughness 0.8"), advice("--roughness 0 --metallic 1"));
     assert_eq!(rough["recommended"], json!({ "encoding": "oct", "format": "rg8" }));
-    let [first, .., last] = &mirror["results"].as_array().unwrap()[..] else { panic!() };
+    let [first, last, ..] = &mirror["results"].as_array().unwrap()[..] else { panic!() };
     assert!(
         first["visible"] == true
             && last["visible"] == false
@@ -110,4 +114,114 @@ fn a_rough_ball_needs_16_bits_and_a_mirror_more() {
             && number(&last["reflection_px"]) < 0.05
     );
     assert_eq!(image::open(sandbox.path("a.png")).unwrap().width(), 5 * 260);
+}
+
+#[test]
+fn advise_judges_each_material_and_layer_by_itself() {
+    let sandbox = Sandbox::new();
+    let point = |row: u32, column: u32| {
+        let ((ring, y), (x, z)) =
+            ((row as f32 / 16.0 * PI).sin_cos(), (column as f32 / 16.0 * PI).sin_cos());
+        format!("{} {y} {}", ring * x, ring * z)
+    };
+    let mut obj = String::from("mtllib a.mtl\nusemtl chrome\n");
+    for (row, column) in (0..16).flat_map(|row| (0..32).map(move |column| (row, column))) {
+        for (down, right) in [(0, 0), (1, 0), (1, 1), (0, 1)] {
+            obj += &format!("v {0}\nvn {0}\n", point(row + down, column + right));
+        }
+        obj += "f -4//-4 -3//-3 -2//-2 -1//-1\n";
+    }
+    // A speck of chrome far away, and a floor a hundred times as wide as the ball.
+    obj += "v 400 0 0\nv 400.01 0 0\nv 400 0.01 0\nf -3 -2 -1\nusemtl matt\n";
+    sandbox.write(
+        "a.obj",
+        obj + "v -100 -1 -100\nv -100 -1 100\nv 100 -1 100\nv 100 -1 -100\nf -4 -3 -2 -1\n",
+    );
+    sandbox.write("a.mtl", "newmtl chrome\nPr 0.05\nPm 1\nnewmtl matt\nPr 1\n");
+    let advice = sandbox.json("advise a.obj --size 160x160");
+    assert_eq!(advice["recommended"]["format"], "rg16");
+    let verdict = |it: &Value| json!([it["name"], it["visible"]]);
+    assert_eq!(
+        Vec::from_iter(advice["materials"].as_array().unwrap().iter().map(verdict)),
+        [json!(["chrome", true]), json!(["matt", false])]
+    );
+    let last = advice["results"].as_array().unwrap().last().unwrap();
+    assert_eq!(
+        json!([last["format"], last["bytes"], last["spare_bits"]]),
+        json!(["rgb10a2", 4, 12])
+    );
+}
+
+fn bumps(green: f32) -> image::RgbImage {
+    image::RgbImage::from_fn(64, 64, |x, y| {
+        let ((sin_u, cos_u), (sin_v, cos_v)) =
+            ((x as f32 * PI / 8.0).sin_cos(), (y as f32 * PI / 8.0).sin_cos());
+        let n = [-0.5 * cos_u * sin_v, 0.5 * green * sin_u * cos_v, 1.0];
+        image::Rgb(n.map(|it| (127.5 * it / n[0].hypot(n[1]).hypot(1.0) + 128.0) as u8))
+    })
+}
+
+#[test]
+fn a_folder_is_checked_whole_and_a_map_is_fixed_and_shown() {
+    let sandbox = Sandbox::new();
+    fs::create_dir_all(sandbox.path("art/maps")).unwrap();
+    let photo =
+        image::RgbImage::from_fn(32, 32, |x, y| image::Rgb([200, 4 * x as u8, 2 * y as u8]));
+    for (name, image) in [
+        ("used.bmp", &bumps(1.0)),
+        ("down.tif", &bumps(-1.0)),
+        ("wall.png", &photo),
+        ("wall_normal.png", &photo),
+    ] {
+        image.save(sandbox.path(&format!("art/maps/{name}"))).unwrap();
+    }
+    let square = "usemtl a\nv 0 0 0\nv 1 0 0\nv 1 1 0\nvt 0 0\nvt 1 0\nvt 1 1\nf 1/1 2/2 3/3\n";
+    for name in ["used", "lost", "wall"] {
+        sandbox.write(&format!("art/{name}.obj"), format!("mtllib {name}.mtl\n{square}"));
+    }
+    sandbox.write("art/used.mtl", "newmtl a\nnorm maps/used.bmp\n");
+    sandbox.write("art/wall.mtl", "newmtl a\nmap_Bump maps/wall_normal.png\n");
+    let found = |flags: &str| {
+        let report = sandbox.json(&format!("check art {flags}"));
+        assert_eq!(report["files"].as_array().unwrap().len(), 4, "{report}");
+        let line = |it: &Value| {
+            format!(
+                "{} {}",
+                Path::new(it["file"].as_str().unwrap()).file_name().unwrap().display(),
+                it["kind"]
+            )
+        };
+        Vec::from_iter(report["findings"].as_array().unwrap().iter().map(line))
+            .join(", ")
+            .replace('"', "")
+    };
+    assert_eq!(found(""), "lost.obj unread-map, wall.obj not-a-normal-map, down.tif green-flipped");
+    assert_eq!(
+        found("--directx-maps"),
+        "lost.obj unread-map, used.obj green-flipped, wall.obj not-a-normal-map"
+    );
+    assert!(sandbox.text("check art").contains("1 other image(s)"));
+    let rendered =
+        sandbox.command("render art/wall.obj --size 32x32 --out a.png").output().unwrap();
+    assert!(String::from_utf8_lossy(&rendered.stderr).contains("it is a colour"));
+
+    assert_eq!(
+        sandbox.json("fix art/maps/down.tif --out up.png")["left"][0]["kind"],
+        "green-flipped"
+    );
+    let outcome = sandbox.json("fix art/maps/down.tif --out up.png --flip green");
+    assert!(
+        outcome["fixed"][0]["kind"] == "green-flipped" && outcome["left"] == json!([]),
+        "{outcome}"
+    );
+    assert!(
+        sandbox.picture("up.png").iter().zip(bumps(1.0).iter()).all(|(a, b)| a.abs_diff(*b) <= 1)
+    );
+    assert!(number(&sandbox.json("render up.png --size 128x64 --out a.png")["pixels"]) > 1500.0);
+
+    sandbox.refuses("fix up.png --out ./up.png --flip red", 1, "it is the input");
+    sandbox.refuses("fix up.png --out up.jpg", 1, "without loss");
+    sandbox.refuses("check a.stl", 1, "convert it");
+    let refused = sandbox.command("fix art/used.obj --out a.obj").output().unwrap();
+    assert!(refused.status.code() == Some(1) && !sandbox.path("a.obj").exists());
 }

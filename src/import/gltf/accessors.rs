@@ -106,12 +106,23 @@ impl<'a> Values<'a> {
         self.components(element).into()
     }
 
+    /// An element as it is stored.
+    pub fn bytes(&self, element: usize) -> &[u8] {
+        self.source(element).map_or(&[], |(source, at)| {
+            &source.bytes[at * source.stride..][..self.width * source.kind.size()]
+        })
+    }
+
+    fn source(&self, element: usize) -> Option<(&Strided<'a>, usize)> {
+        self.replacement(element).or(self.dense.as_ref().map(|it| (it, element)))
+    }
+
     pub fn matrix(&self, element: usize) -> DMat4 {
         DMat4::from_cols_array(&self.components(element))
     }
 
     fn components<const N: usize>(&self, element: usize) -> [f64; N] {
-        let source = self.replacement(element).or(self.dense.as_ref().map(|it| (it, element)));
+        let source = self.source(element);
         std::array::from_fn(|component| match (source, self.unit) {
             _ if component >= self.width => 1.0,
             (None, _) => 0.0,

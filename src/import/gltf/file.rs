@@ -1,10 +1,12 @@
 //! A glTF file's document and buffers.
 
+use std::borrow::Cow;
+
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use base64::Engine;
 use foldhash::HashMap;
 use gltf::{
-    Document, Glb, buffer,
+    Document, buffer,
     json::{
         Path, Root,
         validation::{Checked, Error, Validate},
@@ -14,7 +16,10 @@ use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::{Value, json};
 
 use super::{Import, meshopt, part};
-use crate::io::{files, limits};
+use crate::{
+    import::{Progress, Store, Tangents},
+    io::{files, glb, limits},
+};
 
 pub struct File {
     pub document: Document,
@@ -26,35 +31,58 @@ pub struct File {
 }
 
 impl File {
+    /// The file at `path`, if it held `bytes`.
+    pub fn open(path: &std::path::Path, bytes: &[u8]) -> Result<Self> {
+        let ((mut file, blob), progress) = (Self::parse(bytes)?, Progress::default());
+        file.read_buffers(
+            &Import::new(path, Store::disk(), Tangents::WhereMapped, &progress),
+            blob,
+        )?;
+        Ok(file)
+    }
+
     /// Also gives any binary chunk.
     pub fn parse(bytes: &[u8]) -> Result<(Self, Option<Vec<u8>>)> {
         let invalid = |error: &dyn std::fmt::Display| anyhow!("it is not valid glTF: {error}");
         let (text, blob) = match bytes.strip_prefix(b"glTF") {
             Some(header) => {
-                // The crate takes the length on trust.
                 let length = header.get(4..8).map_or(0, bytemuck::pod_read_unaligned::<u32>);
                 ensure!(
                     (12..=bytes.len()).contains(&(length as usize)),
                     "it is cut short: its header gives {length} bytes, and it has {}",
                     bytes.len()
                 );
-                let glb = Glb::from_slice(bytes).map_err(|error| invalid(&error))?;
-                (glb.json, glb.bin.map(Vec::from))
+                ensure!(header[0] == 2, "it is glTF {}; export it as 2.0", header[0]);
+                let chunk = |kind: &[u8]| {
+                    glb::chunks(bytes).find(|it| it[4..8] == *kind).map(|it| &it[8..])
+                };
+                (
+                    chunk(b"JSON").context("it is not valid glTF: it has no whole JSON chunk")?,
+                    chunk(glb::BIN).map(Vec::from),
+                )
             }
-            None => (bytes.into(), None),
+            None => (bytes, None),
         };
-        let mut json: Value = serde_json::from_str(files::text(&text).trim_end_matches('\0'))
+        let json: Value = serde_json::from_str(files::text(text).trim_end_matches('\0'))
             .map_err(|error| invalid(&error))?;
         let version = json["asset"]["version"].as_str().unwrap_or("2.0");
         ensure!(version.starts_with('2'), "it is glTF {version}; export it as 2.0");
-        for scene in json.get_mut("scenes").and_then(Value::as_array_mut).into_iter().flatten() {
-            scene.as_object_mut().map(|scene| scene.entry("nodes").or_insert(json!([])));
+        // The crate wants nodes in every scene, and glTF does not.
+        let mut patched = Cow::Borrowed(&json);
+        for (index, scene) in json["scenes"].as_array().into_iter().flatten().enumerate() {
+            if scene.is_object() && scene.get("nodes").is_none() {
+                patched.to_mut()["scenes"][index]["nodes"] = json!([]);
+            }
         }
-        let document = validated(Root::deserialize(&json).map_err(|error| invalid(&error))?)?;
+        let document = validated(Root::deserialize(&*patched).map_err(|error| invalid(&error))?)?;
         Ok((Self { document, json, buffers: Vec::new(), expanded: HashMap::default() }, blob))
     }
 
-    pub fn read_buffers(&mut self, import: &Import, mut blob: Option<Vec<u8>>) -> Result<()> {
+    pub(super) fn read_buffers(
+        &mut self,
+        import: &Import,
+        mut blob: Option<Vec<u8>>,
+    ) -> Result<()> {
         let mut room = 2 * limits::FILE_BYTES as usize;
         let mut take_room = |bytes: usize| {
             let left = room.checked_sub(bytes);
@@ -113,7 +141,7 @@ fn validated(mut root: Root) -> Result<Document> {
     root.validate(&root, Path::new, &mut |path, error| {
         let path = path().to_string();
         let is_unused = ["animations", "cameras"].iter().any(|start| path.starts_with(start))
-            || [".min", ".max"].iter().any(|end| path.ends_with(end));
+            || [".min", ".max", ".byteStride"].iter().any(|end| path.ends_with(end));
         if matches!(error, Error::IndexOutOfBounds | Error::Invalid) && !is_unused {
             first.get_or_insert(format!("{path}: {error}"));
         }
@@ -125,7 +153,7 @@ fn validated(mut root: Root) -> Result<Document> {
 }
 
 /// Data in the URI itself, or a file beside the model. Nothing is fetched.
-pub fn read_uri(import: &Import, uri: &str) -> Result<Vec<u8>> {
+pub(super) fn read_uri(import: &Import, uri: &str) -> Result<Vec<u8>> {
     if let Some(data) = uri.strip_prefix("data:") {
         let (_, encoded) = data.split_once(";base64,").context("a data URI is not base64")?;
         return base64::engine::general_purpose::STANDARD
@@ -141,7 +169,7 @@ pub fn read_uri(import: &Import, uri: &str) -> Result<Vec<u8>> {
 }
 
 /// Every file that is named anywhere, in extensions too.
-pub fn protect_uris(import: &Import, json: &Value) {
+pub(super) fn protect_uris(import: &Import, json: &Value) {
     if let Some(uri) = json["uri"].as_str().filter(|it| !it.starts_with("data:") && !is_remote(it))
     {
         import.store.protect(import.path, &unescaped(uri));

@@ -13,7 +13,10 @@ use super::{
     Import,
     file::{File, is_remote, read_uri, typed, unescaped},
 };
-use crate::scene::{Alpha, Map, Material, Sampling, Wrap};
+use crate::{
+    import::textures::{Slot, Source},
+    scene::{Alpha, Map, Material, Sampling, Wrap},
+};
 
 pub struct UsedMaterial {
     pub index: u32,
@@ -97,9 +100,21 @@ fn material(
     }
     let strength = &json["extensions"]["KHR_materials_emissive_strength"]["emissiveStrength"];
 
-    let mut map = |info: &Value| map(import, file, info, uv_sets);
-    let mut material = Material {
-        normal_map: map(&json["normalTexture"])?,
+    let coat = &json["extensions"]["KHR_materials_clearcoat"];
+    if coat["clearcoatNormalTexture"].is_object() {
+        import.leave_unread("the normal maps of clear coats, which are not read");
+    }
+    // A texture scales the factor down, perhaps to a mirror.
+    let coat_roughness = match coat["clearcoatRoughnessTexture"].is_null() {
+        true => coat["clearcoatRoughnessFactor"].as_f64().unwrap_or(0.0).clamp(0.0, 1.0) as f32,
+        false => 0.0,
+    };
+
+    let normal_map = map(import, file, Slot::Normal, &json["normalTexture"], uv_sets)?;
+    let mut map = |info: &Value| map(import, file, Slot::Other, info, uv_sets);
+    Ok(Material {
+        normal_map,
+        coat_roughness: (coat["clearcoatFactor"].as_f64() > Some(0.0)).then_some(coat_roughness),
         color_map: map(color_texture)?,
         metallic_roughness_map: map(&json["pbrMetallicRoughness"]["metallicRoughnessTexture"])?,
         emissive_map: map(&json["emissiveTexture"])?,
@@ -121,14 +136,13 @@ fn material(
             }
         },
         ..Material::plain(&name, Vec4::from(color).truncate())
-    };
-    material.normal_map.take_if(|map| !import.accepts_as_normal_map(&map.texture));
-    Ok(material)
+    })
 }
 
 fn map(
     import: &mut Import,
     file: &File,
+    slot: Slot,
     info: &Value,
     uv_sets: &mut Vec<Unwrapping>,
 ) -> Result<Option<Map>> {
@@ -136,26 +150,22 @@ fn map(
     let texture = file.document.textures().nth(index);
     let sampler = texture.with_context(|| format!("texture {index} is out of range"))?.sampler();
     let json = &file.json["textures"][index];
-    let sources =
-        [json, &json["extensions"]["EXT_texture_webp"], &json["extensions"]["KHR_texture_basisu"]];
-    let Some(image) = sources.iter().find_map(|it| it["source"].as_u64()) else {
-        import.warn_once("a texture was left out, as it has no PNG, JPEG, WebP or KTX2 image");
-        return Ok(None);
+    let image = images_of(json).next();
+    let model = import.path.display().to_string();
+    let inside = |bytes| {
+        let name = image.map_or(format!("texture{index}"), |image| format!("image{image}"));
+        Source::Embedded { name: format!("{model}#{name}"), bytes }
     };
-
-    let (model, json) = (import.path, &file.json["images"][image as usize]);
-    let inside = format!("{}#image{image}", model.display());
-    let loaded = match (json["bufferView"].as_u64(), json["uri"].as_str()) {
-        (Some(view), _) => {
-            import.texture(&inside, |_| Ok(file.view_numbered(view as usize)?.into()))
-        }
+    let json = image.map_or(&Value::Null, |image| &file.json["images"][image]);
+    let source = match (json["bufferView"].as_u64(), json["uri"].as_str()) {
+        (Some(view), _) => inside(Box::new(move |_| Ok(file.view_numbered(view as usize)?.into()))),
         (_, Some(uri)) if uri.starts_with("data:") || is_remote(uri) => {
-            import.texture(&inside, |import| read_uri(import, uri))
+            inside(Box::new(|import| read_uri(import, uri)))
         }
-        (_, Some(uri)) => import.texture_file(model, &unescaped(uri), &model.display().to_string()),
-        _ => Err(anyhow!("image {image} needs a uri or a bufferView")),
+        (_, Some(uri)) => Source::file(import.path, &unescaped(uri)),
+        _ => inside(Box::new(|_| Err(anyhow!("it has no image with a uri or a bufferView")))),
     };
-    let Some(texture) = loaded? else { return Ok(None) };
+    let Some(texture) = import.texture(slot, source, &model)? else { return Ok(None) };
 
     let unwrapping = Unwrapping::of(info)?;
     let uv_set = uv_sets.iter().position(|known| *known == unwrapping).unwrap_or_else(|| {
@@ -168,5 +178,11 @@ fn map(
         WrappingMode::ClampToEdge => Wrap::Clamp,
     });
     let is_nearest = sampler.mag_filter() == Some(MagFilter::Nearest);
-    Ok(Some(Map { texture, sampling: Sampling { wrap, is_nearest }, uv_set }))
+    Ok(Some(Map { texture, sampling: Sampling { wrap, is_nearest }, uv_set, image }))
+}
+
+/// A texture's own image, and then any that its extensions offer in its place.
+pub fn images_of(texture: &Value) -> impl Iterator<Item = usize> {
+    let extensions = texture["extensions"].as_object().into_iter().flat_map(|all| all.values());
+    [texture].into_iter().chain(extensions).filter_map(|it| Some(it["source"].as_u64()? as usize))
 }

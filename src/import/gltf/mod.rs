@@ -7,21 +7,26 @@ mod materials;
 mod meshopt;
 mod nodes;
 mod primitives;
+mod stored;
 #[cfg(test)]
 pub mod tests;
 
 use std::collections::hash_map::Entry;
 
 use anyhow::{Context, Result, ensure};
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use glam::DMat4;
 
-use self::file::File;
+pub use self::{
+    file::{File, is_remote},
+    materials::images_of,
+    stored::Stored,
+};
 use super::Import;
 use crate::{io::panics, scene::Instance};
 
 /// Those that are drawn, and those that change nothing in a still picture.
-const READ: [&str; 15] = [
+const READ: [&str; 16] = [
     "EXT_mesh_gpu_instancing",
     "EXT_meshopt_compression",
     "EXT_texture_webp",
@@ -37,9 +42,10 @@ const READ: [&str; 15] = [
     "KHR_xmp",
     "KHR_xmp_json_ld",
     "MSFT_lod",
+    "MSFT_texture_dds",
 ];
 
-pub fn read(import: &mut Import, bytes: &[u8]) -> Result<()> {
+pub(super) fn read(import: &mut Import, bytes: &[u8]) -> Result<()> {
     let name = import.path.display();
     panics::as_errors(|| read_scene(import, bytes)).with_context(|| name.to_string())
 }
@@ -51,6 +57,19 @@ fn read_scene(import: &mut Import, bytes: &[u8]) -> Result<()> {
     nodes::check_size(&file)?;
     file.read_buffers(import, blob)?;
     let placed = nodes::placed_meshes(&file)?;
+    let is_off_specification = |stride: usize| !stride.is_multiple_of(4) || stride > 252;
+    if let Some(view) =
+        file.document.views().find(|it| it.stride().is_some_and(is_off_specification))
+    {
+        import.warn_once(&format!("buffer view {}: glTF wants a byteStride that is a multiple of 4, up to 252. It was read, but other programs may refuse it", view.index()));
+    }
+    let shown: HashSet<_> = placed.iter().map(|it| it.mesh.index()).collect();
+    if shown.len() < file.document.meshes().len() {
+        import.leave_unread("the meshes that its first scene does not show");
+    }
+    if file.json["extensions"]["KHR_materials_variants"].is_object() {
+        import.leave_unread("the normal maps of its other material variants, which are not read");
+    }
 
     let (mut materials, mut meshes) = (HashMap::default(), HashMap::default());
     for (done, placed_mesh) in placed.iter().enumerate() {
@@ -76,12 +95,14 @@ fn read_scene(import: &mut Import, bytes: &[u8]) -> Result<()> {
                     };
                     let place = format!("mesh {}, primitive {}", mesh.index(), primitive.index());
                     let (name, model) = (mesh.name(), import.path.display());
-                    let raw = primitives::read(&file, placed_mesh, &primitive, material)
+                    let (raw, shapes) = primitives::read(&file, placed_mesh, &primitive, material)
                         .context(place.clone())?;
                     let locate = |triangle| format!("{model}: {place}, triangle {triangle}");
                     let (mut finished, origin) = raw.finish(import, &locate)?;
                     finished.name =
                         name.map_or(place.clone(), |name| format!("{place} ('{name}')"));
+                    (finished.primitive, finished.shapes) =
+                        (Some([mesh.index(), primitive.index()]), shapes);
                     import.meshes.push(finished);
                     *unread.insert((import.meshes.len() - 1, origin))
                 }

@@ -19,7 +19,7 @@ use crate::{
         face::{Face, Smoothing},
         raw_mesh::{GivenTangents, RawMesh},
     },
-    scene::numbered,
+    scene::{Facet, Shape, area_vector, numbered},
 };
 
 pub fn is_points_or_lines(primitive: &Primitive) -> bool {
@@ -34,12 +34,13 @@ struct Reader<'a> {
     used: Vec<usize>,
 }
 
+/// Also gives the shapes of a mesh that has a skin or morph targets.
 pub fn read(
     file: &File,
     placed: &PlacedMesh,
     primitive: &Primitive,
     material: &UsedMaterial,
-) -> Result<RawMesh> {
+) -> Result<(RawMesh, Vec<Shape>)> {
     let json = &file.json["meshes"][placed.mesh.index()]["primitives"][primitive.index()];
     let draco = Draco::of(file, json)?;
     let corners = draco.as_ref().map_or_else(|| corners(file, primitive), |it| Ok(it.indices()))?;
@@ -58,6 +59,13 @@ pub fn read(
     if are_signed {
         tangents.extend(reader.attribute(Semantic::Tangents, 4..=4)?.into_iter().flatten());
     }
+
+    let triangles = renumbered.as_chunks().0.to_vec();
+    let is_posed = placed.pose.joints.is_some() || primitive.morph_targets().len() > 0;
+    let shapes = match is_posed && !normals.is_empty() {
+        true => reader.shapes(&triangles, &positions, &normals)?,
+        false => Vec::new(),
+    };
 
     let targets = primitive.morph_targets().zip(placed.pose.weights);
     for (target, &weight) in targets.filter(|(_, weight)| **weight != 0.0) {
@@ -91,7 +99,7 @@ pub fn read(
     normals.resize(positions.len(), Vec3::NAN);
     let colors = reader.attribute(Semantic::Colors(0), 3..=4)?.unwrap_or_default();
     let face = |place| Face { place, material: material.index, smoothing: Smoothing::Flat };
-    Ok(RawMesh {
+    let raw = RawMesh {
         positions: positions.into_iter().map(DVec4::truncate).collect(),
         normals,
         uvs: material.uv_sets.iter().map(|set| reader.uvs(set)).collect::<Result<_>>()?,
@@ -105,12 +113,13 @@ pub fn read(
             },
         },
         faces: (0..renumbered.len() as u32 / 3).map(face).collect(),
-        triangles: renumbered.as_chunks().0.to_vec(),
-    })
+        triangles,
+    };
+    Ok((raw, shapes))
 }
 
 /// Three vertices for each triangle.
-fn corners(file: &File, primitive: &Primitive) -> Result<Vec<u32>> {
+pub fn corners(file: &File, primitive: &Primitive) -> Result<Vec<u32>> {
     let indices = primitive.indices().map(|it| Values::of(file, &it, 1..=1)).transpose()?;
     let triangle = |number: usize| match primitive.mode() {
         Mode::TriangleStrip => [number, number + 1 + number % 2, number + 2 - number % 2],
@@ -143,6 +152,44 @@ impl Reader<'_> {
             );
         }
         Ok(self.used.iter().map(|&index| values.vector(index)).collect())
+    }
+
+    /// The mesh as it is stored, and then the triangles that each morph target moves.
+    fn shapes(
+        &self,
+        triangles: &[[u32; 3]],
+        positions: &[DVec4],
+        normals: &[DVec4],
+    ) -> Result<Vec<Shape>> {
+        let at = |values: &[DVec4], triangle: usize| {
+            triangles[triangle].map(|it| values.get(it as usize).map_or(DVec3::ZERO, |it| it.xyz()))
+        };
+        let all: Vec<_> = (0..triangles.len()).collect();
+        let mut shapes = vec![Shape::sampled(&all, |triangle| Facet {
+            triangle,
+            area: area_vector(at(positions, triangle)),
+            stored: at(normals, triangle).map(DVec3::as_vec3),
+            base: [Vec3::ZERO; 3],
+        })];
+        let offsets = |accessor: Option<Accessor>| {
+            accessor
+                .map_or(Ok(Vec::new()), |it| self.picked(&it, &Values::of(self.file, &it, 3..=4)?))
+        };
+        for target in self.primitive.morph_targets() {
+            let (moves, turns) = (offsets(target.positions())?, offsets(target.normals())?);
+            let is_changed =
+                |it: &usize| [at(&moves, *it), at(&turns, *it)] != [[DVec3::ZERO; 3]; 2];
+            let changed: Vec<_> = all.iter().copied().filter(is_changed).collect();
+            shapes.push(Shape::sampled(&changed, |triangle| Facet {
+                triangle,
+                area: area_vector(
+                    [0, 1, 2].map(|it| at(positions, triangle)[it] + at(&moves, triangle)[it]),
+                ),
+                stored: at(&turns, triangle).map(DVec3::as_vec3),
+                base: at(normals, triangle).map(DVec3::as_vec3),
+            }));
+        }
+        Ok(shapes)
     }
 
     fn uvs(&self, set: &Unwrapping) -> Result<Vec<Vec2>> {

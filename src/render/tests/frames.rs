@@ -118,7 +118,7 @@ fn the_sphere_is_lit_by_half_lambert_and_stretched_before_it_is_rounded() {
             for (n, pixel) in
                 snapshot.decoded().unwrap().zip(picture.pixels()).filter(|(n, _)| *n != DVec3::ZERO)
             {
-                let offset = (0.5 * n.dot(settings.to_light) + 0.5).powi(2) - 0.18;
+                let offset = (0.5 * n.dot(settings.to_light()) + 0.5).powi(2) - 0.18;
                 let (factor, room) = (f64::from(factor), if offset > 0.0 { 0.82 } else { 0.18 });
                 let light = 0.18 + factor * offset / (1.0 + (factor - 1.0) * offset.abs() / room);
                 let encoded = srgb::from_linear(light);
@@ -147,7 +147,7 @@ fn the_highlight_lies_where_the_rebuilt_position_puts_it() {
             .map(|(_, n)| n)
             .sum::<DVec3>()
             .normalize();
-        assert!(angle_deg(n, (settings.camera.eye - n).normalize() + settings.to_light) < 1.0);
+        assert!(angle_deg(n, (settings.camera.eye - n).normalize() + settings.to_light()) < 1.0);
     });
 }
 
@@ -354,7 +354,7 @@ fn the_inspector_reads_what_the_dump_holds() {
             assert_eq!(mode.format().store(seen.encoded, f64::round).x, seen.stored.x);
             assert!(
                 seen.truth == DVec3::ZERO
-                    || (seen.light.x - (0.5 * seen.decoded.dot(settings.to_light) + 0.5).powi(2))
+                    || (seen.light.x - (0.5 * seen.decoded.dot(settings.to_light()) + 0.5).powi(2))
                         .abs()
                         < 1e-4
             );

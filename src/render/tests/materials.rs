@@ -4,6 +4,7 @@ use glam::dvec3;
 use serde_json::json;
 
 use super::*;
+use crate::render::Light;
 use crate::{gpu::tests::with_gpu, import::tests::Gltf, scene::Camera};
 
 /// A square that fills the frame, with U to the right in its first UVs and to the left in its second.
@@ -19,8 +20,8 @@ fn square() -> Gltf {
 fn seen(gpu: &Rc<Gpu>, file: &Gltf, view: &str, change: impl Fn(&mut Settings)) -> [[u8; 3]; 2] {
     let (scene, size) = (Arc::new(file.scene()), Size { width: 16, height: 16 });
     let mut settings = Settings::of(&scene, size);
-    (settings.camera, settings.to_light) =
-        (Camera::new(dvec3(0.0, 0.0, 2.0), DVec3::ZERO), DVec3::Z);
+    (settings.camera, settings.light) =
+        (Camera::new(dvec3(0.0, 0.0, 2.0), DVec3::ZERO), Light::From(DVec3::Z));
     (settings.view, settings.mode) = (Choice::named(view).unwrap(), mode("oct:rg16"));
     change(&mut settings);
     let picture = Renderer::new(gpu, scene).unwrap().still(&settings, size, |_| {}).unwrap();

@@ -95,8 +95,7 @@ fn the_stretch_keeps_the_hue_and_clips_nothing() {
 fn colour_mipmaps_keep_the_light() {
     let chequers =
         image::GrayImage::from_fn(2, 2, |x, y| image::Luma([if x == y { 255 } else { 0 }]));
-    let levels =
-        maps::levels(&Texture { name: String::new(), pixels: chequers.into() }, maps::Form::Color);
+    let levels = maps::levels(&Texture::of("", chequers), maps::Form::Color);
     assert_eq!(levels[1].1, [188, 188, 188, 255]);
 }
 

@@ -57,7 +57,7 @@ pub fn glb() -> Result<Vec<u8>> {
     json["materials"][Paint::TwoSided as usize]["doubleSided"] = true.into();
     json["materials"][Paint::Bars as usize]["pbrMetallicRoughness"]["baseColorTexture"] =
         json!({ "index": 1 });
-    let mut file = Glb { json, buffer: Vec::new() };
+    let mut file = Glb { json, buffer: Vec::new(), index: 0 };
     let normal =
         |x: u32, y: u32| dome(dvec2(f64::from(x) + 0.5 - 64.0, 63.5 - f64::from(y)) / 64.0);
     let code = |n: DVec3| Rgb((127.5 * n + 128.0).to_array().map(|it| it as u8));

@@ -1,97 +1,116 @@
-//! Whether a map's green channel points up or down, by two cues. Each asks which reading gives a real surface.
+//! Which way a map's axes run, by two cues. Each asks which reading of red and green gives a real surface.
 
-use foldhash::HashMap;
 use glam::{DVec2, DVec3};
 
 use super::{
-    Finding, Severity,
-    patches::{MappedSurface, Part, Patch},
+    Topology,
+    patches::{MappedSurface, Part, Patch, READINGS},
+    topology::next,
 };
-use crate::parallel;
 
-/// Each cue runs from 1, if only green as it is drawn makes sense, to -1.
+/// How badly each of [`READINGS`] fits at one place.
+type Misfits = [f64; READINGS.len()];
+
+/// How far the curl must lean to decide one map, and a model's maps that all lean alike.
+const ALONE: f64 = 0.12;
+const TOGETHER: f64 = 0.05;
+
+pub struct Axes {
+    pub are_exchanged: Option<bool>,
+    /// Once any exchange is undone.
+    y_up: Cues,
+}
+
+/// Each runs from 1, if only the first of two readings makes sense, to -1.
 #[derive(Clone, Copy)]
-pub struct Green {
+struct Cues {
     curl: Option<f64>,
     seams: Option<f64>,
 }
 
-impl Green {
-    pub fn of(surface: &MappedSurface) -> Self {
-        // A fine, regular pattern aliases, and then gives another answer at each scale.
-        let samples: Vec<_> = surface.samples().filter(|(patch, _)| patch.faces_front()).collect();
-        let by_scale = parallel::flat_map(&[0.75, 1.5, 3.0, 6.0], |&radius| {
-            vote(samples.iter().filter_map(|(patch, uv)| curls(patch, *uv, radius)), 0.06)
+impl Axes {
+    pub fn of(surface: &MappedSurface, topologies: &[Topology]) -> Self {
+        let mut samples = surface.samples();
+        samples.retain(|(patch, _)| patch.faces_front());
+        let by_scale = [0.75, 1.5, 3.0, 6.0].map(|reach| {
+            samples.iter().filter_map(|(patch, uv)| curls(patch, *uv, reach)).collect::<Vec<_>>()
         });
-        let agree = by_scale.windows(2).all(|pair| pair[0] * pair[1] > 0.0) && by_scale.len() > 1;
-        Self {
-            curl: agree.then(|| by_scale.iter().sum::<f64>() / by_scale.len() as f64),
-            seams: vote(surface.parts.iter().flat_map(seam_gaps), 0.05),
-        }
-    }
-
-    /// Whether the cues show that green is right, with 1, or flipped, with -1. One cue alone must be overwhelming.
-    fn shows(&self, sign: f64) -> bool {
-        let [curl, seams] = [self.curl, self.seams].map(|cue| sign * cue.unwrap_or(0.0));
-        curl.min(seams) > 0.1 && curl + seams > 0.4
-            || curl.max(seams) > 0.5 && curl.min(seams) > -0.1
-    }
-
-    /// Beside tangents' signs that are all negated, one good cue is a second witness.
-    pub fn leans(&self, sign: f64) -> bool {
-        sign * (self.curl.unwrap_or(0.0) + self.seams.unwrap_or(0.0)) > 0.25
-    }
-
-    pub fn finding(&self, surface: &MappedSurface) -> Option<Finding> {
-        let [curl, seams] = [self.curl, self.seams]
-            .map(|cue| cue.map_or("nothing".into(), |cue| format!("{cue:+.2}")));
-        let evidence = format!(
-            "From -1 for flipped to +1 for right, its slopes say {curl} and its UV seams say {seams}."
-        );
-        let (kind, severity, message) = match (self.shows(1.0), self.shows(-1.0)) {
-            (true, _) => return None,
-            // The signs are then the fault, and are reported.
-            _ if surface.parts.iter().all(|part| part.is_negated) && self.leans(-1.0) => {
-                return None;
-            }
-            (_, true) => (
-                "green-flipped",
-                Severity::Error,
-                format!(
-                    "Its green points down, as in DirectX, so bumps and dents swap along V. {evidence} Invert the green channel, or pass --directx-maps if your engine expects that."
-                ),
-            ),
-            _ => (
-                "green-unknown",
-                Severity::Note,
-                format!(
-                    "This map cannot tell whether its green points up. {evidence} Compare both by eye: bumps should be bright on the side that faces the light."
-                ),
-            ),
+        let gaps: Vec<_> = surface
+            .parts
+            .iter()
+            .flat_map(|it| seam_gaps(surface, it, &topologies[it.instance.index]))
+            .collect();
+        let cues = |pair| {
+            let votes: Vec<_> = by_scale.iter().filter_map(|it| vote(it, pair, 0.06)).collect();
+            // A fine, regular pattern aliases, and then gives another answer at each scale.
+            let loudest = votes.iter().fold(0.0, |most, it| it.abs().max(most));
+            let loud: Vec<_> = votes.iter().filter(|it| it.abs() > 0.25 * loudest).collect();
+            let agree = loud.len() > 1 && loud.iter().all(|it| *it * loud[0] > 0.0);
+            let curl = agree.then(|| votes.iter().sum::<f64>() / votes.len() as f64);
+            Cues { curl, seams: vote(&gaps, pair, 0.05) }
         };
-        Some(surface.finding(kind, severity, message, Some("oct:rg16:flip-green")))
+        let [plain, exchanged] = [[0, 1], [2, 3]].map(cues);
+        let best = |cues: Cues, first: usize| first + usize::from(cues.lean() < 0.0);
+        let are_exchanged = cues([best(exchanged, 2), best(plain, 0)]).verdict(2.0 * ALONE);
+        // Stripes of the wrong channel would fit too, so the exchanged map must be a surface in both directions.
+        let are_exchanged = are_exchanged.filter(|it| !it || exchanged.verdict(ALONE).is_some());
+        Self { are_exchanged, y_up: if are_exchanged == Some(true) { exchanged } else { plain } }
+    }
+
+    pub fn evidence(&self, directx_maps: bool) -> String {
+        let sign = if directx_maps { -1.0 } else { 1.0 };
+        let [curl, seams] = [self.y_up.curl, self.y_up.seams]
+            .map(|cue| cue.map_or("nothing".into(), |cue| format!("{:+.2}", sign * cue)));
+        format!(
+            "from -1 for flipped to +1 for right, its slopes say {curl} and its UV seams say {seams}"
+        )
     }
 }
 
-/// Each place has two misfits, as drawn and flipped, and a vote that counts once they are well above `noise`.
+/// Whether each map's +Y is up. A model's maps mostly come from one tool, so weak cues count if all agree.
+pub fn pooled(maps: &[Option<Axes>]) -> Vec<Option<bool>> {
+    let verdicts =
+        |least| maps.iter().map(|it| it.as_ref()?.y_up.verdict(least)).collect::<Vec<_>>();
+    let (sure, leaning) = (verdicts(ALONE), verdicts(TOGETHER));
+    let ways: Vec<_> = leaning.iter().flatten().collect();
+    let is_enough = ways.len() >= 3 || sure.iter().any(Option::is_some);
+    if is_enough && ways.iter().all(|it| *it == ways[0]) { leaning } else { sure }
+}
+
+impl Cues {
+    /// A tiled map does not match across seams either way, so seams are the weaker witness.
+    fn lean(self) -> f64 {
+        self.curl.unwrap_or(0.0) + 0.5 * self.seams.unwrap_or(0.0)
+    }
+
+    fn verdict(self, least: f64) -> Option<bool> {
+        let [curl, seams] =
+            [self.curl, self.seams].map(|cue| self.lean().signum() * cue.unwrap_or(0.0));
+        let shows = curl > least && seams > -0.25 || seams > 0.5 && curl > -0.05;
+        shows.then_some(self.lean() > 0.0)
+    }
+}
+
+/// Each place votes between two readings, and counts once their misfits are well above `noise`.
 /// `None` if too few places have anything to say.
-fn vote(misfits: impl Iterator<Item = [f64; 2]>, noise: f64) -> Option<f64> {
+fn vote(misfits: &[Misfits], [first, second]: [usize; 2], noise: f64) -> Option<f64> {
     const FEWEST_VOTES: f64 = 20.0;
     let (mut balance, mut votes) = (0.0, 0.0);
-    for [drawn, flipped] in misfits.filter(|pair| (pair[0] + pair[1]).is_finite()) {
-        let (drawn, flipped) = (drawn * drawn, flipped * flipped);
-        let weight = 1.0 / (drawn + flipped + 4.0 * noise * noise);
-        if drawn + flipped > noise * noise {
+    for (first, second) in misfits.iter().map(|it| (it[first].powi(2), it[second].powi(2))) {
+        let weight = 1.0 / (first + second + 4.0 * noise * noise);
+        if first + second > noise * noise && (first + second).is_finite() {
             (balance, votes) =
-                (balance + weight * (flipped - drawn), votes + weight * (flipped + drawn));
+                (balance + weight * (second - first), votes + weight * (second + first));
         }
     }
-    (votes > FEWEST_VOTES).then(|| balance / votes)
+    // Less what chance alone could give, at two standard deviations.
+    let sure = (balance.abs() - 2.0 * votes.sqrt()).max(0.0);
+    (votes > FEWEST_VOTES).then(|| sure.copysign(balance) / votes)
 }
 
 /// The slopes of a height over the triangle's plane have no curl. Taking the whole normal, and not the
 /// map alone, allows for a coarse mesh's own curvature and for stretched UVs.
-fn curls(patch: &Patch, uv: DVec2, reach_in_texels: f64) -> Option<[f64; 2]> {
+fn curls(patch: &Patch, uv: DVec2, reach_in_texels: f64) -> Option<Misfits> {
     let step = reach_in_texels * patch.texel_size();
     let [along_u, along_v] = patch.axes();
     let (along_u, along_v) = (along_u * step.x, along_v * step.y);
@@ -102,50 +121,48 @@ fn curls(patch: &Patch, uv: DVec2, reach_in_texels: f64) -> Option<[f64; 2]> {
     // Once round a small loop, the height must come back to where it was.
     let rise = |n: DVec3, edge: DVec3| n.dot(edge) / n.dot(face).abs().max(0.2);
     let size = (along_u.length() * along_v.length()).sqrt();
-    Some([0, 1].map(|reading| {
+    Some(std::array::from_fn(|reading| {
         around.iter().zip(edges).map(|(n, edge)| rise(n[reading], edge)).sum::<f64>() / size
     }))
 }
 
 /// A baked normal is the same on both sides of a smooth UV seam.
-fn seam_gaps(part: &Part) -> Vec<[f64; 2]> {
-    let mesh = part.instance.mesh;
-    let key =
-        |vertex: u32| bytemuck::cast::<_, [u32; 3]>(mesh.vertices[vertex as usize].position + 0.0);
-    let (mut open, mut gaps) = (HashMap::default(), Vec::new());
-    let patches: Vec<_> = part.patches().filter(Patch::faces_front).collect();
-    for patch in &patches {
-        for (from, to) in [(0, 1), (1, 2), (2, 0)] {
-            let [start, end] = [from, to].map(|corner| key(patch.vertices[corner]));
-            let Some((other, other_to, other_from)): Option<(&Patch, usize, usize)> =
-                open.remove(&(end, start))
-            else {
-                open.insert((start, end), (patch, from, to));
-                continue;
-            };
-            let normal = |patch: &Patch, corner: usize| {
-                mesh.vertices[patch.vertices[corner] as usize].normal
-            };
-            let pairs = [(from, other_from), (to, other_to)];
-            let is_smooth =
-                pairs.iter().all(|&(own, its)| normal(patch, own).dot(normal(other, its)) > 0.99);
-            if is_smooth && pairs.iter().any(|&(own, its)| patch.uvs[own] != other.uvs[its]) {
-                gaps.extend([0.2, 0.5, 0.8].map(|fraction| {
-                    let (own, its) = (
-                        just_inside(patch, from, to, fraction),
-                        just_inside(other, other_from, other_to, fraction),
-                    );
-                    [0, 1].map(|reading| own[reading].distance(its[reading]))
-                }));
-            }
+fn seam_gaps(surface: &MappedSurface, part: &Part, topology: &Topology) -> Vec<Misfits> {
+    let (mesh, mut gaps) = (part.instance.mesh, Vec::new());
+    let vertex = |corner: usize| mesh.triangles.as_flattened()[corner] as usize;
+    for edge in 3 * part.triangles.start..3 * part.triangles.end {
+        let is_twin = |&other: &usize| {
+            edge < other && part.triangles.contains(&(other / 3)) && !topology.clashes(edge, other)
+        };
+        let Some(other) = topology.across(edge).filter(is_twin) else { continue };
+        let ends =
+            [(edge, next(other)), (next(edge), other)].map(|(own, its)| (vertex(own), vertex(its)));
+        let is_smooth = ends
+            .iter()
+            .all(|&(own, its)| mesh.vertices[own].normal.dot(mesh.vertices[its].normal) > 0.99);
+        if is_smooth
+            && ends.iter().any(|&(own, its)| mesh.uvs.get(own) != mesh.uvs.get(its))
+            && let [Some(own), Some(its)] =
+                [edge, other].map(|it| surface.patch(part, it / 3).filter(Patch::faces_front))
+        {
+            gaps.extend([0.2, 0.5, 0.8].map(|fraction| {
+                let (own, its) = (
+                    just_inside(&own, edge % 3, fraction),
+                    just_inside(&its, other % 3, 1.0 - fraction),
+                );
+                std::array::from_fn(|reading| own[reading].distance(its[reading]))
+            }));
         }
     }
     gaps
 }
 
 /// The normals a texel in from a point of an edge, where no other island bleeds in.
-fn just_inside(patch: &Patch, from: usize, to: usize, fraction: f64) -> [DVec3; 2] {
-    let (on_edge, texel) = (patch.uvs[from].lerp(patch.uvs[to], fraction), patch.texel_size());
-    let inward = (patch.uvs[3 - from - to] - on_edge).reject_from(patch.uvs[to] - patch.uvs[from]);
-    patch.normals(on_edge + inward.normalize_or_zero() * texel)
+fn just_inside(patch: &Patch, edge: usize, fraction: f64) -> [DVec3; READINGS.len()] {
+    let [from, to, opposite] = [edge, next(edge), next(next(edge))].map(|corner| patch.uvs[corner]);
+    let on_edge = from.lerp(to, fraction);
+    patch.normals(
+        on_edge
+            + (opposite - on_edge).reject_from(to - from).normalize_or_zero() * patch.texel_size(),
+    )
 }

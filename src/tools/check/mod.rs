@@ -1,23 +1,35 @@
 //! What is wrong with a model's normals. `docs/models.md` gives each test and its limits.
 
+mod blocks;
+mod cure;
+mod edges;
+mod flaw;
+mod frames;
 mod green;
-mod meshes;
+pub mod inputs;
+mod instance;
+mod maps;
+mod needs;
 mod patches;
+mod shells;
+mod surface;
 #[cfg(test)]
-mod tests;
+pub mod tests;
 mod texels;
+mod topology;
 mod viewpoint;
 
-use std::sync::Arc;
+use std::{path::PathBuf, sync::Arc};
 
-use foldhash::HashMap;
-use glam::DMat4;
-pub use viewpoint::Viewpoint;
+pub use cure::{Cure, MeshCure, Recode};
+pub use needs::Need;
+pub use viewpoint::{Mark, Viewpoint};
 
-use self::{green::Green, meshes::Signs, patches::MappedSurface};
+use self::{flaw::Flaw, instance::MeshInstance, maps::Maps, topology::Topology};
 use crate::{
+    import::Loading,
     parallel,
-    scene::{Mesh, Repair, Scene},
+    scene::{Scene, Texture},
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -37,123 +49,142 @@ impl Severity {
     }
 }
 
+/// One cause, wherever it shows.
 pub struct Finding {
     pub kind: &'static str,
     pub severity: Severity,
-    /// A mesh or a texture.
-    pub place: String,
+    /// Meshes or textures.
+    pub places: Vec<String>,
     pub message: String,
     pub viewpoint: Viewpoint,
+    /// What `fix` can do about it.
+    pub cures: Vec<Cure>,
+}
+
+impl Finding {
+    pub fn is_fault(&self) -> bool {
+        self.severity != Severity::Note
+    }
+
+    /// What its cures do.
+    pub fn change(&self) -> String {
+        let mut changes: Vec<_> = self.cures.iter().map(Cure::in_words).collect();
+        changes.sort_unstable();
+        changes.dedup();
+        changes.join(" ")
+    }
+
+    pub fn place(&self) -> String {
+        match &self.places[..] {
+            [first, second, _, _, ..] => {
+                format!("{first}, {second} and {} more", self.places.len() - 2)
+            }
+            few => few.join(", "),
+        }
+    }
+}
+
+#[derive(Default)]
+pub struct Report {
+    /// The worst come first.
+    pub findings: Vec<Finding>,
+    /// What a pass covers.
+    pub checked: Vec<String>,
+    /// What could not be judged, and why.
+    pub untested: Vec<String>,
+    pub needs: Vec<Need>,
+    /// Each normal map, and whether it has a flipped axis, if that shows.
+    pub flips: Vec<(Arc<Texture>, Option<bool>)>,
+}
+
+impl Report {
+    pub fn count(&self, severity: Severity) -> usize {
+        self.findings.iter().filter(|it| it.severity == severity).count()
+    }
+
+    pub fn faults(&self) -> usize {
+        self.findings.iter().filter(|it| it.is_fault()).count()
+    }
+}
+
+/// The tests' results, before flaws with one cause are made one finding.
+#[derive(Default)]
+struct Survey {
+    flaws: Vec<Flaw>,
+    checked: Vec<String>,
+    untested: Vec<String>,
 }
 
 pub struct CheckedModel {
     pub scene: Arc<Scene>,
-    pub findings: Vec<Finding>,
+    pub report: Report,
 }
 
-impl From<Scene> for CheckedModel {
-    fn from(scene: Scene) -> Self {
-        Self { findings: findings(&scene), scene: Arc::new(scene) }
+impl CheckedModel {
+    pub fn load(path: PathBuf, directx_maps: bool) -> Loading<Self> {
+        Loading::start(path, move |scene| Self {
+            report: report(&scene, directx_maps),
+            scene: Arc::new(scene),
+        })
     }
 }
 
-/// A mesh with its first instance's transform.
-#[derive(Clone, Copy)]
-struct MeshInstance<'a> {
-    scene: &'a Scene,
-    mesh: &'a Mesh,
-    to_world: DMat4,
-    /// Its fraction of the area of all the meshes.
-    weight: f64,
-}
+/// With `directx_maps`, a normal map is right if its +Y is down.
+pub fn report(scene: &Scene, directx_maps: bool) -> Report {
+    let mut survey = Survey { untested: scene.unread.clone(), ..Survey::default() };
+    let instances = MeshInstance::all(scene);
+    let topologies = parallel::map(&instances, |it| Topology::of(it.mesh));
 
-impl MeshInstance<'_> {
-    fn area(&self, triangles: &[usize]) -> f64 {
-        triangles.iter().map(|&triangle| self.mesh.area_of(triangle)).sum()
-    }
-
-    fn fraction(&self, triangles: &[usize]) -> f64 {
-        let whole: f64 = (0..self.mesh.triangles.len()).map(|it| self.mesh.area_of(it)).sum();
-        self.area(triangles) / whole.max(f64::MIN_POSITIVE)
-    }
-
-    /// Real exports have a few odd triangles, so a fault on a small fraction of the mesh is only a note.
-    fn if_notable(&self, severity: Severity, fraction: f64) -> Severity {
-        if fraction >= 0.4 || fraction >= 0.02 && fraction * self.weight >= 0.005 {
-            severity
-        } else {
-            Severity::Note
+    // A mesh whose normals are off its surface would fail every later test too, for that one cause.
+    let mut sound: Vec<_> = instances.iter().zip(&topologies).collect();
+    if !scene.is_lone_map {
+        surface::test(&sound, &mut survey);
+        survey.drop_faulty(&mut sound);
+        shells::test(&sound, &mut survey);
+        survey.drop_faulty(&mut sound);
+        if sound.len() < instances.len() {
+            survey.untested.push("the edges and tangents of the meshes whose normals are wrong; check again once they are fixed".into());
         }
     }
-
-    /// The triangles that have a normal map.
-    fn mapped(&self) -> Vec<usize> {
-        let submeshes = self.mesh.submeshes.iter();
-        let mapped = submeshes.filter(|it| self.scene.materials[it.material].normal_map.is_some());
-        mapped.flat_map(|submesh| submesh.triangles.clone()).collect()
+    let signs = parallel::map(&sound, |(instance, _)| frames::Signs::of(instance));
+    let negated: Vec<_> = signs.iter().filter(|it| it.are_negated).map(|it| it.mesh).collect();
+    let maps = Maps::test(&instances, &topologies, &negated, directx_maps, &mut survey);
+    if !scene.is_lone_map {
+        frames::test(&sound, &signs, &maps, &mut survey);
+        edges::test(&sound, &mut survey);
     }
+    survey.flaws.extend(scene.repairs.iter().filter(|it| it.part.is_none()).map(Flaw::of_repair));
+
+    let mut findings = flaw::findings(survey.flaws, scene, &instances);
+    findings.iter_mut().for_each(|it| it.viewpoint.directx_maps = directx_maps);
+    let Survey { checked, untested, .. } = survey;
+    Report { findings, checked, untested, needs: Need::of(scene), flips: maps.flips }
 }
 
-/// The worst come first.
-pub fn findings(scene: &Scene) -> Vec<Finding> {
-    let mut instances: Vec<_> = scene
-        .meshes
-        .iter()
-        .map(|mesh| MeshInstance { scene, mesh, to_world: DMat4::IDENTITY, weight: 0.0 })
-        .collect();
-    for placed in scene.instances.iter().rev() {
-        instances[placed.mesh].to_world = placed.model_to_world;
+/// The images in normal slots that cannot be drawn as normals. It is quick.
+pub fn unusable_maps(scene: &Scene) -> Vec<Finding> {
+    if !scene.has_normal_maps() {
+        return Vec::new();
     }
-    let areas = parallel::map(&instances, |it| it.mesh.area_under(it.to_world));
-    let whole: f64 = areas.iter().sum();
-    instances.iter_mut().zip(areas).for_each(|(instance, area)| instance.weight = area / whole);
-    let signs: Vec<_> = parallel::map(&instances, Signs::of);
-
-    let mut found: Vec<_> =
-        scene.repairs.iter().map(|it| of_repair(it, scene, &instances)).collect();
-    let mut greens = HashMap::default();
-    let are_negated: Vec<_> = signs.iter().map(|it| it.are_all_negated).collect();
-    for surface in MappedSurface::all(&instances, &are_negated) {
-        let finding = texels::fault(&surface).or_else(|| {
-            let green = Green::of(&surface);
-            greens.insert(Arc::as_ptr(surface.texture), green);
-            green.finding(&surface)
-        });
-        found.extend(finding);
-    }
-    for (instance, signs) in instances.iter().zip(&signs) {
-        let maps = instance
-            .mesh
-            .submeshes
-            .iter()
-            .filter_map(|it| scene.materials[it.material].normal_map.as_ref());
-        let green = maps.filter_map(|map| greens.get(&Arc::as_ptr(&map.texture))).next();
-        found.extend(signs.finding(instance, green));
-    }
-    let tests = [meshes::inverted_normals, meshes::degenerate_uvs, meshes::differing_tangents];
-    found
-        .extend(parallel::flat_map(&instances, |it| tests.iter().filter_map(move |test| test(it))));
-    found.sort_by_key(|finding| finding.severity);
-    found
+    let instances = MeshInstance::all(scene);
+    flaw::findings(maps::unusable(&instances), scene, &instances)
 }
 
-fn of_repair(repair: &Repair, scene: &Scene, instances: &[MeshInstance]) -> Finding {
-    let (severity, viewpoint) = match &repair.part {
-        Some((mesh, triangles)) => {
-            let instance = &instances[*mesh];
-            (
-                instance.if_notable(Severity::Warning, instance.fraction(triangles)),
-                Viewpoint::of(instance, triangles),
-            )
-        }
-        None => (Severity::Error, Viewpoint::of_all(scene)),
-    };
-    Finding {
-        kind: repair.kind,
-        severity,
-        place: repair.place.clone(),
-        message: repair.message.clone(),
-        viewpoint,
+/// A mesh that is still under test.
+type Subject<'a> = (&'a MeshInstance<'a>, &'a Topology);
+
+impl Survey {
+    fn drop_faulty(&self, subjects: &mut Vec<Subject>) {
+        let faulty =
+            self.flaws.iter().filter(|it| it.severity != Severity::Note && it.fraction > 0.4);
+        let faulty: foldhash::HashSet<_> =
+            faulty.filter_map(|it| Some(it.part.as_ref()?.0)).collect();
+        subjects.retain(|(instance, _)| !faulty.contains(&instance.index));
+    }
+
+    /// Says that a test covered `count` things, if it covered any.
+    fn covered(&mut self, what: &str, count: usize, things: &str) {
+        self.checked.extend((count > 0).then(|| format!("{what}: {count} {things}")));
     }
 }
 

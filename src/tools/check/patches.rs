@@ -1,134 +1,159 @@
 //! A normal map as it lies on its triangles.
 
-use std::sync::Arc;
+use std::{ops::Range, sync::Arc};
 
 use foldhash::HashMap;
-use glam::{DMat2, DVec2, DVec3, IVec2, Vec4Swizzles, dvec2};
+use glam::{DMat2, DVec2, DVec3, DVec4, IVec2, UVec2, Vec4Swizzles, dvec2};
 use image::GenericImageView;
 
-use super::{Finding, MeshInstance, Severity, Viewpoint};
-use crate::scene::{Map, Mesh, Texture, Wrap, area_vector};
+use super::{Cure, Flaw, MeshInstance, Recode, Severity};
+use crate::{
+    import::images,
+    scene::{Map, Mesh, Texture, Wrap, area_vector, tangents},
+};
 
-/// How many places of a map are looked at.
-const SAMPLES: usize = 20_000;
+/// How many places of a large map are looked at.
+const MOST_SAMPLES: u32 = 12_000;
+
+/// What a map's red and green may mean: x and y, with y flipped, exchanged, and both.
+pub const READINGS: [fn(DVec2) -> DVec2; 4] =
+    [|it| it, |it| dvec2(it.x, -it.y), |it| dvec2(it.y, it.x), |it| dvec2(it.y, -it.x)];
 
 /// All that one normal map covers.
+#[derive(Clone)]
 pub struct MappedSurface<'a> {
     pub texture: &'a Arc<Texture>,
     pub parts: Vec<Part<'a>>,
+    /// What is done to each texel as it is read.
+    pub recode: Option<Recode>,
 }
 
+#[derive(Clone)]
 pub struct Part<'a> {
     pub instance: MeshInstance<'a>,
     map: &'a Map,
-    pub triangles: std::ops::Range<usize>,
-    /// Whether the file has negated every tangent's sign.
-    pub is_negated: bool,
+    pub triangles: Range<usize>,
 }
 
-/// A triangle that has a frame.
+/// A triangle that has a frame. That follows its UVs, so that wrong tangents do not pass for a wrong map.
+#[derive(Clone, Copy)]
 pub struct Patch<'a> {
     mesh: &'a Mesh,
     map: &'a Map,
-    pub vertices: [u32; 3],
+    recode: Option<Recode>,
+    vertices: [u32; 3],
     pub uvs: [DVec2; 3],
+    tangents: [DVec3; 3],
     sign: f64,
 }
 
 impl<'a> MappedSurface<'a> {
-    /// `are_negated` says of each mesh whether all of its tangents' signs are.
-    pub fn all(instances: &[MeshInstance<'a>], are_negated: &[bool]) -> Vec<Self> {
+    pub fn all(instances: &[MeshInstance<'a>]) -> Vec<Self> {
         let (mut all, mut places) = (Vec::new(), HashMap::default());
-        for (&instance, &is_negated) in instances.iter().zip(are_negated) {
+        for &instance in instances {
             for submesh in &instance.mesh.submeshes {
                 let Some(map) = &instance.scene.materials[submesh.material].normal_map else {
                     continue;
                 };
                 let place = *places.entry(Arc::as_ptr(&map.texture)).or_insert_with(|| {
-                    all.push(Self { texture: &map.texture, parts: Vec::new() });
+                    all.push(Self { texture: &map.texture, parts: Vec::new(), recode: None });
                     all.len() - 1
                 });
-                let triangles = submesh.triangles.clone();
-                all[place].parts.push(Part { instance, map, triangles, is_negated });
+                all[place].parts.push(Part { instance, map, triangles: submesh.triangles.clone() });
             }
         }
         all
     }
 
-    /// Points spread evenly over the texels that are used, each with its triangle.
-    pub fn samples(&self) -> impl Iterator<Item = (Patch<'a>, DVec2)> {
-        let patches = || self.parts.iter().flat_map(Part::patches);
-        let spacing = patches().map(|patch| patch.uv_area()).sum::<f64>() / SAMPLES as f64;
-        let (mut due, mut random) = (0.5, fastrand::Rng::with_seed(1));
-        let mut points = Vec::new();
-        for patch in patches() {
-            due += patch.uv_area() / spacing;
-            while due >= 1.0 {
-                let ([a, b, c], along) = (patch.uvs, dvec2(random.f64(), random.f64()));
-                let along = if along.element_sum() > 1.0 { 1.0 - along } else { along };
-                points.push((Patch { ..patch }, a + along.x * (b - a) + along.y * (c - a)));
-                due -= 1.0;
+    pub fn patch(&self, part: &Part<'a>, triangle: usize) -> Option<Patch<'a>> {
+        let (mesh, vertices) = (part.instance.mesh, part.instance.mesh.triangles[triangle]);
+        let (uvs, normals) = (mesh.corner_uvs(&vertices), part.instance.normals(triangle));
+        let own =
+            tangents::frame(mesh.corners(&vertices), uvs, part.instance.front(triangle)).ok()?;
+        let tangents = [0, 1, 2].map(|corner| {
+            let stored = mesh
+                .tangents
+                .get(vertices[corner] as usize)
+                .map_or(DVec3::ZERO, |it| it.xyz().as_dvec3());
+            if stored.dot(own.xyz()) > 0.8 {
+                stored
+            } else {
+                own.xyz().reject_from_normalized(normals[corner]).normalize_or_zero()
             }
-        }
-        points.into_iter()
-    }
-
-    pub fn finding(
-        &self,
-        kind: &'static str,
-        severity: Severity,
-        message: String,
-        beside: Option<&'static str>,
-    ) -> Finding {
-        let largest =
-            self.parts.iter().max_by_key(|part| part.triangles.len()).unwrap_or(&self.parts[0]);
-        let viewpoint =
-            Viewpoint::of(&largest.instance, &largest.triangles.clone().collect::<Vec<_>>());
-        Finding {
-            kind,
-            severity,
-            place: self.texture.name.clone(),
-            message,
-            viewpoint: Viewpoint { beside, ..viewpoint },
-        }
-    }
-}
-
-impl<'a> Part<'a> {
-    pub fn patches(&self) -> impl Iterator<Item = Patch<'a>> {
-        let mesh = self.instance.mesh;
-        mesh.triangles[self.triangles.clone()].iter().filter_map(move |triangle| {
-            let sign = mesh.handedness(triangle)? * if self.is_negated { -1.0 } else { 1.0 };
-            Some(Patch {
-                mesh,
-                map: self.map,
-                vertices: *triangle,
-                uvs: mesh.corner_uvs(triangle),
-                sign,
-            })
+        });
+        Some(Patch {
+            mesh,
+            map: part.map,
+            recode: self.recode,
+            vertices,
+            uvs,
+            tangents,
+            sign: own.w,
         })
+    }
+
+    /// Points spread evenly over the texels that are used, each with its triangle.
+    pub fn samples(&self) -> Vec<(Patch<'a>, DVec2)> {
+        let triangles =
+            || self.parts.iter().flat_map(|part| part.triangles.clone().map(move |it| (part, it)));
+        let uv_area = |(part, triangle): (&Part, usize)| {
+            let [a, b, c] = part.instance.mesh.corner_uvs(&part.instance.mesh.triangles[triangle]);
+            (b - a).perp_dot(c - a).abs() / 2.0
+        };
+        let texels = self.texture.pixels.width() * self.texture.pixels.height();
+        let spacing =
+            triangles().map(uv_area).sum::<f64>() / f64::from((texels / 4).clamp(16, MOST_SAMPLES));
+        let (mut due, mut random, mut points) = (0.5, fastrand::Rng::with_seed(1), Vec::new());
+        for (part, triangle) in triangles() {
+            due += uv_area((part, triangle)) / spacing;
+            if due >= 1.0
+                && let Some(patch) = self.patch(part, triangle)
+            {
+                points.extend((0..due as usize).map(|_| {
+                    let ([a, b, c], along) = (patch.uvs, dvec2(random.f64(), random.f64()));
+                    let along = if along.element_sum() > 1.0 { 1.0 - along } else { along };
+                    (patch, a + along.x * (b - a) + along.y * (c - a))
+                }));
+            }
+            due = due.fract();
+        }
+        points
+    }
+
+    pub fn flaw(&self, kind: &'static str, severity: Severity, text: impl Into<String>) -> Flaw {
+        let largest =
+            self.parts.iter().max_by(|a, b| a.instance.weight.total_cmp(&b.instance.weight));
+        let part = largest.map(|it| (it.instance.index, it.triangles.clone().collect()));
+        Flaw { part, ..Flaw::at(&self.texture.name, kind, severity, text) }
+    }
+
+    pub fn cured_by(&self, flaw: Flaw, recode: Recode) -> Flaw {
+        Flaw { cure: Some(Cure::Map(self.texture.clone(), recode)), ..flaw }
     }
 }
 
 impl Patch<'_> {
-    fn to_uv(&self) -> DMat2 {
+    fn to_uv(self) -> DMat2 {
         DMat2::from_cols(self.uvs[1] - self.uvs[0], self.uvs[2] - self.uvs[0])
     }
 
-    fn uv_area(&self) -> f64 {
-        self.to_uv().determinant().abs() / 2.0
+    fn normal(&self, corner: usize) -> DVec3 {
+        self.mesh.vertices[self.vertices[corner] as usize].normal.as_dvec3()
     }
 
     /// Normals against the winding mirror the frame, which would pass for a flipped green.
     pub fn faces_front(&self) -> bool {
-        let front = area_vector(self.mesh.corners(&self.vertices));
-        let normal = |vertex: u32| self.mesh.vertices[vertex as usize].normal.as_dvec3();
-        self.vertices.into_iter().all(|vertex| normal(vertex).dot(front) > 0.0)
+        let front = area_vector(self.mesh.corners(&self.vertices)).normalize();
+        (0..3).all(|corner| self.normal(corner).dot(front) > 0.3)
+    }
+
+    fn size(&self) -> UVec2 {
+        self.map.texture.pixels.dimensions().into()
     }
 
     /// A texel's width and height, in UVs.
     pub fn texel_size(&self) -> DVec2 {
-        1.0 / glam::UVec2::from(self.map.texture.pixels.dimensions()).as_dvec2()
+        1.0 / self.size().as_dvec2()
     }
 
     /// How the position changes with U, and with V.
@@ -137,39 +162,52 @@ impl Patch<'_> {
         [from_uv.x_axis, from_uv.y_axis].map(|along| along.x * (b - a) + along.y * (c - a))
     }
 
-    /// From 0 to 1, filtered.
-    pub fn texel(&self, uv: DVec2) -> DVec3 {
-        let pixels = &self.map.texture.pixels;
-        let size = glam::UVec2::from(pixels.dimensions()).as_ivec2();
-        let at = dvec2(uv.x, 1.0 - uv.y) * size.as_dvec2() - 0.5;
-        let fetch = |offset: IVec2| {
-            let texel = at.floor().as_ivec2().saturating_add(offset);
-            let [x, y] =
-                [0, 1].map(|axis| match (self.map.sampling.wrap[axis], texel[axis], size[axis]) {
-                    (Wrap::Repeat, at, side) => at.rem_euclid(side),
-                    (Wrap::Mirror, at, side) => {
-                        at.rem_euclid(2 * side).min(2 * side - 1 - at.rem_euclid(2 * side))
-                    }
-                    (Wrap::Clamp, at, side) => at.clamp(0, side - 1),
-                });
-            DVec3::from_slice(&pixels.get_pixel(x as u32, y as u32).0.map(f64::from)) / 255.0
-        };
-        let fraction = at - at.floor();
-        let row = |y| fetch(IVec2::new(0, y)).lerp(fetch(IVec2::new(1, y)), fraction.x);
-        row(0).lerp(row(1), fraction.y)
+    /// In texels from the image's corner, and well within what an integer holds.
+    pub fn place(&self, uv: DVec2) -> DVec2 {
+        (dvec2(uv.x, 1.0 - uv.y) * self.size().as_dvec2()).clamp_length_max(1e9)
     }
 
-    /// The mapped normal as it is drawn, and as it would be with green flipped.
-    pub fn normals(&self, uv: DVec2) -> [DVec3; 2] {
+    /// From 0 to 1.
+    pub fn fetch(&self, texel: IVec2) -> DVec4 {
+        let [x, y] = [0, 1].map(|axis| {
+            match (self.map.sampling.wrap[axis], texel[axis], self.size()[axis] as i32) {
+                (Wrap::Repeat, at, side) => at.rem_euclid(side),
+                (Wrap::Mirror, at, side) => {
+                    at.rem_euclid(2 * side).min(2 * side - 1 - at.rem_euclid(2 * side))
+                }
+                (Wrap::Clamp, at, side) => at.clamp(0, side - 1),
+            }
+        });
+        images::texel(&self.map.texture.pixels, x as u32, y as u32)
+    }
+
+    /// The nearest texel, since filtering would shorten its vector.
+    pub fn texel(&self, uv: DVec2) -> DVec4 {
+        self.fetch(self.place(uv).floor().as_ivec2())
+    }
+
+    /// The mapped normal, by each of [`READINGS`].
+    pub fn normals(&self, uv: DVec2) -> [DVec3; READINGS.len()] {
+        let at = self.place(uv) - 0.5;
+        let (corner, fraction) = (at.floor().as_ivec2(), at - at.floor());
+        let row = |y| {
+            self.fetch(corner + IVec2::new(0, y))
+                .lerp(self.fetch(corner + IVec2::new(1, y)), fraction.x)
+        };
+        let texel = row(0).lerp(row(1), fraction.y);
+        let n = 2.0 * self.recode.map_or(texel, |it| it.apply(texel)) - 1.0;
+
         let along = self.to_uv().inverse() * (uv - self.uvs[0]);
         let (mut normal, mut tangent) = (DVec3::ZERO, DVec3::ZERO);
-        for (vertex, weight) in
-            self.vertices.into_iter().zip([1.0 - along.element_sum(), along.x, along.y])
+        for (corner, weight) in
+            [1.0 - along.element_sum(), along.x, along.y].into_iter().enumerate()
         {
-            normal += weight * self.mesh.vertices[vertex as usize].normal.as_dvec3();
-            tangent += weight * self.mesh.tangents[vertex as usize].xyz().as_dvec3();
+            (normal, tangent) =
+                (normal + weight * self.normal(corner), tangent + weight * self.tangents[corner]);
         }
-        let (n, bitangent) = (2.0 * self.texel(uv) - 1.0, self.sign * normal.cross(tangent));
-        [n.y, -n.y].map(|y| (n.x * tangent + y * bitangent + n.z * normal).normalize_or_zero())
+        let bitangent = self.sign * normal.cross(tangent);
+        READINGS
+            .map(|read| read(n.xy()))
+            .map(|it| (it.x * tangent + it.y * bitangent + n.z * normal).normalize_or_zero())
     }
 }

@@ -1,151 +1,381 @@
-//! A generated relief, right and with each fault planted.
+//! Generated models, each healthy and with a fault planted.
 
-use std::{f32::consts::TAU, io::Cursor};
+use std::{
+    f32::consts::{PI, TAU},
+    io::Cursor,
+    path::Path,
+};
 
-use base64::Engine;
-use glam::{Vec2, Vec3, Vec4, vec2, vec3};
-use serde_json::json;
+use fastrand::Rng;
+use glam::{Mat3, Vec2, Vec3, Vec4, Vec4Swizzles, vec2, vec3};
+use image::{DynamicImage, ImageFormat, Rgba32FImage, codecs::jpeg::JpegEncoder};
+use serde_json::{Value, json};
 
 use super::*;
 use crate::{
     catalogue::srgb,
-    import::tests::{Gltf, load},
+    import,
+    io::glb::Glb,
+    scene::{Mesh, Vertex, shapes, tangents},
 };
 
-/// A square of two halves, whose second has mirrored UVs.
-struct Model {
-    normal: Vec3,
-    uv: fn(Vec2) -> Vec2,
-    tangent: Option<fn(Vec4) -> Vec4>,
-    /// From the baked normal and its place.
-    texel: Option<fn(Vec3, Vec2) -> Vec3>,
+/// Meshes that share one material.
+#[derive(Clone)]
+pub struct Model {
+    pub meshes: Vec<Mesh>,
+    pub map: Option<Rgba32FImage>,
+    pub jpeg_quality: Option<u8>,
+    /// The first mesh's morph target: how its positions and its normals move.
+    pub target: Option<[Vec<Vec3>; 2]>,
+    pub material: Value,
 }
 
-const RIGHT: Model =
-    Model { normal: Vec3::Z, uv: |uv| uv, tangent: Some(|it| it), texel: Some(|n, _| stored(n)) };
-
-fn stored(n: Vec3) -> Vec3 {
-    0.5 * n + 0.5
+/// A lumpy ball, whose halves have mirrored UVs.
+fn ball(random: &mut Rng, centre: Vec3, stretch: Vec3) -> Mesh {
+    let (size, phase) = (stretch * vec3(1.0, 0.8 + 0.4 * random.f32(), 1.0), TAU * random.f32());
+    let point = |uv: Vec2| {
+        let ((sin, cos), (ring, depth)) = ((TAU * uv.x).sin_cos(), (PI * uv.y).sin_cos());
+        centre
+            + size
+                * vec3(ring * sin, -depth, ring * cos)
+                * (1.0 + 0.1 * ring * ring * (3.0 * TAU * uv.x + phase).sin())
+    };
+    let mut mesh = shapes::sheet(32, 16, |uv| {
+        let inner = vec2(uv.x as f32, (uv.y as f32).clamp(0.004, 0.996));
+        let slope = |step: Vec2| point(inner + 0.002 * step) - point(inner - 0.002 * step);
+        Vertex { position: point(inner), normal: slope(Vec2::X).cross(slope(Vec2::Y)).normalize() }
+    });
+    mesh.uvs.iter_mut().for_each(|uv| uv.x = (2.0 * uv.x - 1.0).abs());
+    tangents::build(&mut mesh, |_| false);
+    mesh
 }
 
-fn baked(uv: Vec2) -> Vec3 {
-    let ((sin_u, cos_u), (sin_v, cos_v)) =
-        ((2.0 * TAU * uv.x).sin_cos(), (2.0 * TAU * uv.y).sin_cos());
-    vec3(-0.5 * cos_u * sin_v, -0.5 * sin_u * cos_v, 1.0).normalize()
+fn cube(centre: Vec3, half_side: f32) -> Mesh {
+    let mut mesh = Mesh::default();
+    for normal in Vec3::AXES.into_iter().flat_map(|it| [it, -it]) {
+        let (a, b) = normal.any_orthonormal_pair();
+        let corners =
+            [a + b, a - b, -a - b, b - a].map(|it| (centre + half_side * (normal + it)).as_dvec3());
+        mesh.append(shapes::facet(&corners, normal.as_dvec3()), 0);
+    }
+    mesh
+}
+
+/// The normals of a sum of waves.
+fn relief(random: &mut Rng) -> Rgba32FImage {
+    let wave = |random: &mut Rng| {
+        (vec2(random.i8(-6..=6).into(), random.i8(1..=6).into()), TAU * random.f32())
+    };
+    let waves: Vec<_> = (0..12).map(|_| wave(random)).collect();
+    Rgba32FImage::from_fn(96, 96, |x, y| {
+        let uv = (vec2(x as f32, 95.0 - y as f32) + 0.5) / 96.0;
+        let slope: Vec2 = waves
+            .iter()
+            .map(|(way, phase)| 0.16 * way.normalize() * (TAU * way.dot(uv) + phase).cos())
+            .sum();
+        (0.5 * (-slope).extend(1.0).normalize() + 0.5).extend(1.0).to_array().into()
+    })
 }
 
 impl Model {
-    fn findings(&self) -> Vec<Finding> {
-        let corners = [
-            vec2(0.0, 0.0),
-            vec2(1.0, 0.0),
-            vec2(1.0, 1.0),
-            vec2(0.0, 0.0),
-            vec2(1.0, 1.0),
-            vec2(0.0, 1.0),
-        ];
-        let vertices =
-            || [1.0, -1.0].into_iter().flat_map(|side| corners.map(|corner| (side, corner)));
-        let mut file = Gltf::of_triangles(
-            vertices().map(|(side, at)| (at - Vec2::X * f32::from(side < 0.0)).extend(0.0).into()),
+    fn of(meshes: Vec<Mesh>) -> Self {
+        Self { meshes, map: None, jpeg_quality: None, target: None, material: json!({}) }
+    }
+
+    pub fn healthy(seed: u64) -> Self {
+        let (twin, mut random) = (
+            ball(&mut Rng::with_seed(seed), Vec3::ZERO, vec3(1.0, 0.3, 2.0)),
+            Rng::with_seed(seed),
         );
-        file.attribute("NORMAL", vertices().map(|_| self.normal.to_array()));
-        let uv = |(side, at): (f32, Vec2)| {
-            (self.uv)(vec2(if side < 0.0 { 1.0 - at.x } else { at.x }, 1.0 - at.y)).to_array()
-        };
-        file.attribute("TEXCOORD_0", vertices().map(uv));
-        if let Some(tangent) = self.tangent {
-            file.attribute(
-                "TANGENT",
-                vertices().map(|(side, _)| tangent(Vec4::new(side, 0.0, 0.0, side)).to_array()),
-            );
+        let meshes = vec![
+            ball(&mut random, Vec3::ZERO, Vec3::ONE),
+            ball(&mut random, 4.0 * Vec3::X, Vec3::ONE),
+        ];
+        // MikkTSpace may number the two shapes' vertices differently, so they are matched by their corners.
+        let mut target = [(); 2].map(|()| vec![Vec3::ZERO; meshes[0].vertices.len()]);
+        for (&own, &its) in
+            meshes[0].triangles.as_flattened().iter().zip(twin.triangles.as_flattened())
+        {
+            let (from, to) = (meshes[0].vertices[own as usize], twin.vertices[its as usize]);
+            (target[0][own as usize], target[1][own as usize]) =
+                (to.position - from.position, to.normal - from.normal);
         }
-        if let Some(texel) = self.texel {
-            let map = image::RgbImage::from_fn(128, 128, |x, y| {
-                let uv = (vec2(x as f32, 127.0 - y as f32) + 0.5) / 128.0;
-                image::Rgb(
-                    texel(baked(uv), uv).to_array().map(|value| (255.0 * value).round() as u8),
-                )
-            });
-            let mut png = Cursor::new(Vec::new());
-            map.write_to(&mut png, image::ImageFormat::Png).unwrap();
-            let uri = format!(
-                "data:image/png;base64,{}",
-                base64::engine::general_purpose::STANDARD.encode(png.get_ref())
-            );
-            (file.0["images"], file.0["textures"]) =
-                (json!([{ "uri": uri }]), json!([{ "source": 0 }]));
-            file.0["materials"][0]["normalTexture"] = json!({ "index": 0 });
+        Self { map: Some(relief(&mut random)), target: Some(target), ..Self::of(meshes) }
+    }
+
+    pub fn normals(&mut self, change: impl Fn(Vec3) -> Vec3) {
+        self.meshes
+            .iter_mut()
+            .flat_map(|it| &mut it.vertices)
+            .for_each(|it| it.normal = change(it.normal).normalize_or_zero());
+        self.target = None;
+    }
+
+    fn tangents(&mut self, change: impl Fn(Vec4) -> Vec4) {
+        self.meshes.iter_mut().flat_map(|it| &mut it.tangents).for_each(|it| *it = change(*it));
+    }
+
+    pub fn texels(&mut self, change: impl Fn(Vec4) -> Vec4) {
+        self.map
+            .iter_mut()
+            .flat_map(|it| it.pixels_mut())
+            .for_each(|it| it.0 = change(it.0.into()).into());
+    }
+
+    fn rewind(&mut self) {
+        self.meshes.iter_mut().flat_map(|it| &mut it.triangles).for_each(|it| it.swap(1, 2));
+    }
+
+    fn turn_inside_out(&mut self) {
+        self.normals(|it| -it);
+        self.tangents(|it| it.with_w(-it.w));
+        self.rewind();
+    }
+
+    pub fn image(&self) -> Option<Vec<u8>> {
+        let (image, mut file) = (DynamicImage::from(self.map.clone()?), Cursor::new(Vec::new()));
+        match self.jpeg_quality {
+            Some(quality) => image
+                .into_rgb8()
+                .write_with_encoder(JpegEncoder::new_with_quality(&mut file, quality)),
+            None => image.into_rgba16().write_to(&mut file, ImageFormat::Png),
         }
-        findings(&load(&[("a.gltf", file.0.to_string())]).unwrap())
+        .unwrap();
+        Some(file.into_inner())
     }
 
-    fn kinds(&self) -> Vec<String> {
-        self.findings().iter().map(|it| format!("{} {}", it.severity.name(), it.kind)).collect()
+    pub fn glb(&self) -> Glb {
+        let json = json!({ "asset": { "version": "2.0" }, "scenes": [{ "nodes": Vec::from_iter(0..self.meshes.len()) }], "materials": [self.material] });
+        let mut file = Glb { json, buffer: Vec::new(), index: 0 };
+        for (index, mesh) in self.meshes.iter().enumerate() {
+            let of = |part: fn(&Vertex) -> Vec3| {
+                Vec::from_iter(mesh.vertices.iter().map(|it| part(it).to_array()))
+            };
+            let attributes = json!({ "POSITION": file.positions(&of(|it| it.position)), "NORMAL": file.accessor(&of(|it| it.normal)) });
+            let indices = file.accessor::<u32, 1>(mesh.triangles.as_flattened().as_chunks().0);
+            let mut primitive =
+                json!({ "attributes": attributes, "indices": indices, "material": 0 });
+            if !mesh.uvs.is_empty() {
+                primitive["attributes"]["TEXCOORD_0"] = file
+                    .accessor(&Vec::from_iter(mesh.uvs.iter().map(|it| [it.x, 1.0 - it.y])))
+                    .into();
+            }
+            if !mesh.tangents.is_empty() {
+                primitive["attributes"]["TANGENT"] =
+                    file.accessor::<f32, 4>(bytemuck::cast_slice(&mesh.tangents)).into();
+            }
+            if let Some(target) = self.target.as_ref().filter(|_| index == 0) {
+                let [moves, turns] =
+                    target.each_ref().map(|it| file.positions(bytemuck::cast_slice(it)));
+                primitive["targets"] = json!([{ "POSITION": moves, "NORMAL": turns }]);
+            }
+            file.push("meshes", json!({ "primitives": [primitive] }));
+            file.push("nodes", json!({ "mesh": index }));
+        }
+        if let Some(image) = self.image() {
+            file.json["images"] =
+                json!([{ "bufferView": file.view(&image), "mimeType": "image/png" }]);
+            (file.json["textures"], file.json["materials"][0]["normalTexture"]) =
+                (json!([{ "source": 0 }]), json!({ "index": 0 }));
+        }
+        file
+    }
+
+    fn report(&self) -> Report {
+        report(&scene_of(self.glb()), false)
     }
 }
 
+fn scene_of(file: Glb) -> Scene {
+    import::model_from(Path::new("a.glb"), file.into_bytes().unwrap()).unwrap()
+}
+
+pub fn kinds(findings: &[Finding]) -> String {
+    Vec::from_iter(findings.iter().map(|it| format!("{} {}", it.severity.name(), it.kind)))
+        .join(", ")
+}
+
+fn curved(curve: fn(f64) -> f64) -> impl Fn(Vec4) -> Vec4 {
+    move |it| it.xyz().as_dvec3().map(curve).as_vec3().extend(it.w)
+}
+
+/// What is found, some words of its message, and how it is planted.
+pub type Planted = (&'static str, &'static str, fn(&mut Model));
+
+pub const CURABLE: [Planted; 19] = [
+    ("error normals-off-surface", "as (x, z, y)", |it| it.normals(|n| vec3(n.x, n.z, n.y))),
+    ("error normals-off-surface", "as (x, z, -y)", |it| {
+        it.normals(|n| vec3(n.x, -n.z, n.y));
+        it.tangents(|t| Vec4::new(t.x, -t.z, t.y, t.w));
+    }),
+    ("error normals-off-surface", "scaled by (1.00, 0.3", |it| {
+        it.normals(|n| n * vec3(1.0, 3.0, 1.0))
+    }),
+    ("error normals-off-surface", "the matrix", |it| {
+        it.normals(|n| Mat3::from_rotation_y(0.6) * n)
+    }),
+    ("error normals-off-surface", "Morph targets", |it| {
+        it.target.as_mut().unwrap()[1].iter_mut().for_each(|n| *n = vec3(n.x, -n.z, n.y))
+    }),
+    ("error inverted-normals", "behind", |it| it.normals(|n| -n)),
+    ("error inverted-normals", "behind", |it| {
+        it.rewind();
+        it.target = None;
+    }),
+    ("warning inside-out", "2 meshes", Model::turn_inside_out),
+    ("error tangent-sign", "lost", |it| it.tangents(|t| t.with_w(1.0))),
+    ("error tangent-sign", "upside down", |it| it.tangents(|t| t.with_w(-t.w))),
+    ("warning tangent-sign", "MikkTSpace", |it| it.tangents(|t| t.with_w(0.0))),
+    ("error tangents-differ", "against U", |it| it.tangents(|t| -t)),
+    ("warning tangents-differ", "15 degrees", |it| it.tangents(|t| t.with_y(0.9))),
+    ("error gamma-map", "saved with", |it| it.texels(curved(srgb::from_linear))),
+    ("error gamma-map", "read as", |it| it.texels(curved(srgb::to_linear))),
+    ("error swizzled-map", "DXT5nm", |it| it.texels(|t| t.yyyx())),
+    ("error swizzled-map", "Basis", |it| it.texels(|t| t.xxxy())),
+    ("error swizzled-map", "exchanged", |it| it.texels(|t| t.yxzw())),
+    ("error not-a-normal-map", "blue is empty", |it| it.texels(|t| t.with_z(0.0))),
+];
+
+const OTHERS: [Planted; 13] = [
+    ("error green-flipped", "flipped red", |it| it.texels(|t| t.with_y(1.0 - t.y))),
+    ("error green-flipped", "flipped red", |it| it.texels(|t| t.with_x(1.0 - t.x))),
+    ("note green-unknown", "cannot tell", |it| it.texels(|_| Vec4::new(0.5, 0.5, 1.0, 1.0))),
+    ("note green-unknown", "cannot tell", |it| it.texels(|_| Vec4::new(0.5, 0.19, 0.89, 1.0))),
+    ("note tangent-sign", "makes up for", |it| {
+        it.texels(|t| t.with_y(1.0 - t.y));
+        it.tangents(|t| t.with_w(-t.w));
+        it.meshes[1].tangents.iter_mut().step_by(90).for_each(|t| t.w = -t.w);
+    }),
+    ("error not-a-normal-map", "height map", |it| it.texels(|t| t.zzzw())),
+    ("error not-a-normal-map", "a colour", |it| {
+        it.texels(|t| Vec4::new(0.6 * t.x, 0.4, 0.2 * t.y, 1.0))
+    }),
+    ("error not-a-normal-map", "object or world", |it| {
+        it.texels(|t| Vec4::new(t.x, t.z, 1.0 - t.y, 1.0))
+    }),
+    ("warning jpeg-blocks", "degrees", |it| it.jpeg_quality = Some(15)),
+    ("error normals-off-surface", "shuffled", |it| {
+        for mesh in &mut it.meshes {
+            let mut normals = Vec::from_iter(mesh.vertices.iter().map(|it| it.normal));
+            Rng::with_seed(1).shuffle(&mut normals);
+            mesh.vertices
+                .iter_mut()
+                .zip(normals)
+                .for_each(|(vertex, normal)| vertex.normal = normal);
+        }
+        it.map = None;
+    }),
+    ("note normals-off-surface", "as they were", |it| {
+        it.target.as_mut().unwrap()[1].fill(Vec3::ZERO)
+    }),
+    ("warning smoothed-edges", "55 degrees", |it| {
+        *it = Model::of(vec![cube(Vec3::ZERO, 1.0)]);
+        it.meshes[0].vertices.iter_mut().for_each(|it| it.normal = it.position.normalize());
+    }),
+    ("note faceted", "gentle", |it| {
+        let (mut flat, mesh) = (Mesh::default(), &it.meshes[0]);
+        for corners in mesh.triangles.iter().map(|it| mesh.corners(it)) {
+            flat.append(shapes::facet(&corners, crate::scene::area_vector(corners)), 0);
+        }
+        *it = Model::of(vec![flat]);
+    }),
+];
+
 #[test]
-fn a_healthy_model_has_no_finding() {
-    assert_eq!(RIGHT.kinds(), [""; 0]);
-    assert_eq!(Model { tangent: None, ..RIGHT }.kinds(), [""; 0]);
-    assert_eq!(Model { uv: |_| Vec2::ZERO, tangent: None, texel: None, ..RIGHT }.kinds(), [""; 0]);
-    for scene in <&crate::lessons::BuiltIn as crate::registry::Choice>::all() {
-        let faults = findings(&scene.build().unwrap())
-            .into_iter()
-            .filter(|it| it.severity != Severity::Note);
-        assert_eq!(faults.map(|it| it.message).collect::<Vec<_>>(), [""; 0], "{}", scene.name);
+fn each_planted_fault_is_one_finding_and_its_healthy_twin_has_none() {
+    let mut wrong = Vec::new();
+    for seed in 0..3 {
+        assert_eq!(kinds(&Model::healthy(seed).report().findings), "");
+        for (kind, words, plant) in CURABLE.into_iter().chain(OTHERS) {
+            let mut model = Model::healthy(seed);
+            plant(&mut model);
+            let found = model.report().findings;
+            if kinds(&found) != kind || !found[0].message.contains(words) {
+                wrong.push(format!(
+                    "{seed}: {kind} ({words}): {}: {:?}",
+                    kinds(&found),
+                    found.first().map(|it| &it.message)
+                ));
+            }
+        }
     }
+    assert!(wrong.is_empty(), "{wrong:#?}");
 }
 
 #[test]
-fn each_fault_of_a_map_is_named_and_a_map_with_no_cue_cannot_tell() {
-    let with = |texel| Model { texel: Some(texel), ..RIGHT }.kinds();
-    assert_eq!(with(|n, _| stored(n * vec3(1.0, -1.0, 1.0))), ["error green-flipped"]);
-    assert_eq!(
-        with(|n, _| stored(n).as_dvec3().map(srgb::from_linear).as_vec3()),
-        ["error gamma-map"]
-    );
-    assert_eq!(
-        with(|n, _| stored(n).as_dvec3().map(srgb::to_linear).as_vec3()),
-        ["error gamma-map"]
-    );
-    let others: [fn(Vec3, Vec2) -> Vec3; 5] = [
-        |n, _| Vec3::splat(n.z),
-        |_, uv| vec3(0.6 * uv.x, 0.4, 0.2 * uv.y),
-        |n, _| stored(vec3(n.x, n.z, -n.y)),
-        |n, uv| stored(glam::Quat::from_rotation_y(TAU * uv.x) * n),
-        |n, _| stored(n).with_z(0.0),
-    ];
-    others.into_iter().for_each(|texel| assert_eq!(with(texel), ["error not-a-normal-map"]));
-    assert_eq!(with(|_, _| stored(Vec3::Z)), ["note green-unknown"]);
-    assert_eq!(
-        with(|_, uv| stored(vec3(0.0, 0.4 * (20.0 * uv.y).sin(), 1.0).normalize())),
-        ["note green-unknown"]
-    );
-}
-
-#[test]
-fn each_fault_of_a_mesh_is_named() {
-    let with = |tangent| Model { tangent: Some(tangent), ..RIGHT };
-    let lost = with(|it| it.with_w(1.0)).findings();
-    assert_eq!(
-        (lost.len(), lost[0].kind, lost[0].viewpoint.camera.target.x),
-        (1, "tangent-sign", -0.5)
-    );
-    assert!(lost[0].message.contains("50% of its area") && lost[0].message.contains("lost"));
-    assert_eq!(with(|it| it.with_w(0.0)).kinds(), ["warning tangent-sign"]);
-    let negated = with(|it| it.with_w(-it.w));
-    assert_eq!(negated.kinds(), ["error tangent-sign"]);
-    let cancelling = Model { texel: Some(|n, _| stored(n * vec3(1.0, -1.0, 1.0))), ..negated };
-    assert_eq!(cancelling.kinds(), ["note tangent-sign"]);
-
-    let has = |model: Model, kind: &str| {
-        assert!(model.kinds().contains(&kind.into()), "{:?}", model.kinds())
+fn what_artists_do_on_purpose_raises_no_warning() {
+    let mut random = Rng::with_seed(1);
+    let inverted = |half_side| {
+        let mut model = Model::of(vec![cube(Vec3::ZERO, half_side)]);
+        model.turn_inside_out();
+        model.meshes.remove(0)
     };
-    has(with(|it| it.with_y(0.6 * it.x)), "warning tangents-differ");
-    let inverted = Model { normal: Vec3::NEG_Z, ..RIGHT };
-    assert_eq!(inverted.kinds(), ["error inverted-normals", "note green-unknown"]);
-    has(Model { normal: Vec3::ZERO, texel: None, ..RIGHT }, "warning unusable-normals");
-    has(Model { uv: |uv| uv.with_y(0.5), tangent: None, ..RIGHT }, "warning degenerate-uv");
+    let mut bush = Mesh::default();
+    for _ in 0..200 {
+        let mut point = || vec3(random.f32(), random.f32(), random.f32()).as_dvec3() - 0.5;
+        let centre = 4.0 * point();
+        let mut leaf =
+            shapes::facet(&[centre + point(), centre + point(), centre + point()], centre);
+        leaf.vertices.iter_mut().for_each(|it| it.normal = it.position.normalize());
+        bush.append(leaf, 0);
+    }
+    let mut grass = bush.clone();
+    grass.vertices.iter_mut().for_each(|it| it.normal = Vec3::Y);
+    let mut low_poly =
+        Model { map: Model::healthy(1).map, ..Model::of(vec![cube(Vec3::ZERO, 1.0)]) };
+    low_poly.meshes[0].vertices.iter_mut().for_each(|it| it.normal = it.position.normalize());
+    low_poly.meshes[0].uvs = [Vec2::ONE, Vec2::X, Vec2::ZERO, Vec2::Y].repeat(6);
+    let models = [
+        ("bush", Model::of(vec![bush])),
+        ("grass", Model::of(vec![grass])),
+        ("room", Model::of(vec![inverted(5.0), cube(-4.0 * Vec3::Y, 1.0)])),
+        (
+            "sky",
+            Model { material: json!({ "name": "NightSky" }), ..Model::of(vec![inverted(5.0)]) },
+        ),
+        ("hollow", Model::of(vec![inverted(0.9), cube(Vec3::ZERO, 1.0)])),
+        ("fine JPEG", Model { jpeg_quality: Some(97), ..Model::healthy(1) }),
+        ("low-poly", low_poly),
+    ];
+    for (name, model) in models {
+        let report = model.report();
+        assert_eq!(report.faults(), 0, "{name}: {}", kinds(&report.findings));
+    }
+    for scene in <&crate::lessons::BuiltIn as crate::registry::Choice>::all()
+        .filter(|it| !["card", "fold"].contains(&it.name))
+    {
+        let report = report(&scene.build().unwrap(), false);
+        assert_eq!(report.faults(), 0, "{}: {}", scene.name, kinds(&report.findings));
+    }
+}
+
+#[test]
+fn a_pass_says_what_it_covered_and_what_the_file_asks_of_an_engine() {
+    let mut file = Model::healthy(0).glb();
+    file.json["nodes"][1]["scale"] = json!([-1.0, 2.0, 1.0]);
+    let sound = report(&scene_of(file), false);
+    assert_eq!(sound.needs, [Need::MirroredNode, Need::NonUniformScale, Need::MirroredUv]);
+    assert!(sound.checked.contains(&"normal maps' axes: 1 map(s)".into()), "{:?}", sound.checked);
+
+    let mut file = Model::healthy(0).glb();
+    file.json["images"] = json!([{ "uri": "lost.png" }]);
+    let unread = report(&scene_of(file), false);
+    assert!(
+        kinds(&unread.findings) == "error unread-map" && !unread.checked.concat().contains("map")
+    );
+    assert_eq!(
+        kinds(&report(&scene_of(Model::healthy(0).glb()), true).findings),
+        "error green-flipped"
+    );
+}
+
+#[test]
+fn a_finding_is_seen_from_its_front_with_its_place_marked() {
+    let mut model = Model::healthy(0);
+    model.meshes[1].uvs.iter_mut().filter(|uv| uv.y > 0.7).for_each(|uv| *uv = vec2(0.5, 0.7));
+    let found = model.report().findings;
+    let Viewpoint { camera, mark, .. } =
+        found.iter().find(|it| it.kind == "degenerate-uv").unwrap().viewpoint;
+    let mark = mark.unwrap().centre;
+    assert!(mark.x > 3.0 && mark.y > 0.4 && camera.eye.y > mark.y, "{mark} {camera:?}");
 }

@@ -1,67 +1,179 @@
 //! Whether a normal map's texels are outward unit vectors. Only those that triangles use count.
 
-use glam::DVec3;
+use glam::{DVec3, DVec4, Vec3Swizzles, Vec4Swizzles};
 
-use super::{Finding, Severity, patches::MappedSurface, percent};
-use crate::catalogue::srgb;
+use super::{Flaw, Recode, Severity, flaw::Look, patches::MappedSurface, percent};
+use crate::import::images::holds_slopes;
 
-type Curve = fn(f64) -> f64;
+pub enum Texels {
+    Normals,
+    /// Normals, once this is done to them.
+    Recoded(Recode, Flaw),
+    /// x and y, one in the colour and one in alpha. The texels alone cannot say which is which.
+    GreyAndAlpha,
+    Other(Flaw),
+}
 
-pub fn fault(surface: &MappedSurface) -> Option<Finding> {
+/// Texels as the vectors that a shader would make of them.
+struct Vectors(Vec<DVec3>);
+
+impl Vectors {
+    fn of(texels: impl Iterator<Item = DVec4>) -> Self {
+        Self(texels.map(|texel| 2.0 * texel.xyz() - 1.0).collect())
+    }
+
+    fn mean(&self) -> DVec3 {
+        self.0.iter().sum::<DVec3>() / self.0.len() as f64
+    }
+
+    fn median_length(&self) -> f64 {
+        let mut lengths: Vec<_> = self.0.iter().map(|n| n.length()).collect();
+        *lengths.select_nth_unstable_by(self.0.len() / 2, f64::total_cmp).1
+    }
+
+    fn fraction(&self, is: impl Fn(&DVec3) -> bool) -> f64 {
+        self.0.iter().filter(|n| is(n)).count() as f64 / self.0.len() as f64
+    }
+
+    fn unit(&self, tolerance: f64) -> f64 {
+        self.fraction(|n| (n.length() - 1.0).abs() < tolerance)
+    }
+
+    fn inward(&self) -> f64 {
+        self.fraction(|n| n.z < -0.1)
+    }
+
+    /// Of x and y. A photograph's channels rise and fall together.
+    fn correlation(&self) -> f64 {
+        let mean = self.mean();
+        let sums: DVec3 = self.0.iter().map(|n| n - mean).map(|n| n.xxy() * n.yxy()).sum();
+        sums.x.abs() / (sums.y * sums.z).sqrt()
+    }
+
+    fn are_normals(&self, most_inward: f64) -> bool {
+        let (lean, height) = (self.mean().xy().length(), self.mean().z);
+        // Louvres and roof tiles lean one way, so vectors that are all of unit length may.
+        let most_lean = if self.unit(0.08) > 0.85 { 2.0 } else { 0.67 };
+        // Shrinking a rough map shortens its vectors.
+        let is_shrunk = lean < 0.12 && height > 0.3 && self.correlation() < 0.6;
+        (self.unit(0.25) >= 0.4 || is_shrunk)
+            && self.inward() <= if self.unit(0.25) > 0.8 { most_inward } else { 0.25 }
+            && lean < most_lean * height
+    }
+
+    fn are_surely_normals(&self) -> bool {
+        self.unit(0.12) > 0.8
+            && self.inward() < 0.02
+            && self.mean().xy().length() < 0.4 * self.mean().z
+    }
+}
+
+/// Whether an image that nothing calls a normal map is one, though perhaps saved with a curve.
+pub fn look_like_normals(texels: &[DVec4]) -> bool {
+    let lit = || texels.iter().copied().filter(|it| it.xyz().max_element() > 0.02);
+    let is_varied = lit().any(|it| Some(it) != lit().next());
+    let as_read = Vectors::of(lit());
+    as_read.are_surely_normals()
+        || is_varied
+            && curve(&as_read, &lit().collect::<Vec<_>>())
+                .is_some_and(|it| it.1.are_surely_normals())
+}
+
+pub fn judge(surface: &MappedSurface) -> Texels {
+    let mut texels: Vec<_> = surface.samples().iter().map(|(patch, uv)| patch.texel(*uv)).collect();
+    let count = texels.len();
     // A baker leaves black where its rays missed.
-    let texels: Vec<_> = surface
-        .samples()
-        .map(|(patch, uv)| patch.texel(uv))
-        .filter(|it| it.max_element() > 0.02)
-        .collect();
+    texels.retain(|it| it.xyz().max_element() > 0.02);
+    let other = |text: &str| Texels::Other(surface.flaw("not-a-normal-map", Severity::Error, text));
     if texels.is_empty() {
-        return None;
+        return if count == 0 {
+            Texels::Normals
+        } else {
+            other("It is black wherever it is used. Bake it again.")
+        };
     }
-    let vectors =
-        |curve: Curve| texels.iter().map(|texel| 2.0 * texel.map(curve) - 1.0).collect::<Vec<_>>();
-    let mean = |vectors: &[DVec3]| vectors.iter().sum::<DVec3>() / vectors.len() as f64;
-    let median_length = |vectors: &[DVec3]| {
-        let mut lengths: Vec<_> = vectors.iter().map(|n| n.length()).collect();
-        *lengths.select_nth_unstable_by(vectors.len() / 2, f64::total_cmp).1
-    };
-    let plain = vectors(|code| code);
-    let fraction =
-        |is: fn(&DVec3) -> bool| plain.iter().filter(|n| is(n)).count() as f64 / plain.len() as f64;
-    let (length, lean) = (median_length(&plain), mean(&plain).truncate());
-
-    // A curve moves the flat texel along the diagonal, and lengthens it. Undoing the curve must fix both.
-    let curves: [(Curve, _, _); 2] = [
-        (srgb::to_linear, "was saved with sRGB's curve", Some("oct:rg16:srgb-normal-map")),
-        (srgb::from_linear, "was read as sRGB and saved as linear", None),
-    ];
-    for (undo, cause, beside) in curves {
-        let undone = vectors(undo);
-        let (restored, left) = (median_length(&undone), mean(&undone));
-        if length > 1.08
-            && (restored - 1.0).abs() < 0.4 * (length - 1.0)
-            && lean.abs().min_element() > 0.2
-            && left.truncate().length() < 0.5 * lean.length()
-            && left.z > 0.5
-        {
-            let message = format!(
-                "It {cause}, which tilts every normal: its vectors are {length:.2} long, and {restored:.2} once that is undone. Save it again as non-colour data."
-            );
-            return Some(surface.finding("gamma-map", Severity::Error, message, beside));
-        }
+    let as_read = Vectors::of(texels.iter().copied());
+    let recoded = |recode, flaw| Texels::Recoded(recode, surface.cured_by(flaw, recode));
+    if let Some((recode, restored)) = curve(&as_read, &texels) {
+        let (cause, look) = match recode {
+            Recode::ToLinear => {
+                ("was saved with sRGB's curve", Look::Beside("oct:rg16:srgb-normal-map"))
+            }
+            _ => ("was read as sRGB and saved as linear", Look::Lit),
+        };
+        let flaw = surface.flaw(
+            "gamma-map",
+            Severity::Error,
+            format!("It {cause}, which tilts every normal. Save it again as non-colour data."),
+        );
+        let figures = format!(
+            "its vectors are {:.2} long, and {:.2} once that is undone",
+            as_read.median_length(),
+            restored.median_length()
+        );
+        return recoded(recode, flaw.measured(figures).seen(look));
+    }
+    // With no UVs to say so, a lone map's unused texels count too.
+    if as_read.are_normals(if surface.parts[0].instance.scene.is_lone_map { 0.2 } else { 0.1 }) {
+        return Texels::Normals;
     }
 
-    let (unit, inward) = (fraction(|n| (n.length() - 1.0).abs() < 0.25), fraction(|n| n.z < -0.1));
-    let message = if fraction(|n| n.z < -0.95) > 0.9 {
-        "Its blue is empty, so it holds two channels, and a reader that expects three turns the surface inside out. Save it with z in blue.".into()
-    } else if unit > 0.8 && inward > 0.1 {
-        format!(
+    let moved =
+        |channels| Texels::Recoded(Recode::Channels(channels), swizzled(surface, Some(channels)));
+    let is_blue_empty = as_read.fraction(|n| n.z < -0.95) > 0.9;
+    if holds_slopes(&texels, [3, 1]) && !(is_blue_empty && holds_slopes(&texels, [0, 1])) {
+        let is_grey = as_read.fraction(|n| (n.x - n.y).abs() < 0.08) > 0.9;
+        if is_grey { Texels::GreyAndAlpha } else { moved([3, 1]) }
+    } else if Vectors::of(texels.iter().map(|it| it.zyxw())).are_surely_normals() {
+        moved([2, 1])
+    } else if is_blue_empty
+        && as_read.fraction(|n| n.xy().length() < 1.05) > 0.9
+        && as_read.mean().xy().length() < 0.6
+    {
+        let text = "Its blue is empty, so it holds two channels, and a reader that expects three turns the surface inside out. Save it with z in blue.";
+        recoded(Recode::Channels([0, 1]), surface.flaw("not-a-normal-map", Severity::Error, text))
+    } else if as_read.unit(0.25) > 0.8 && as_read.inward() > 0.1 && as_read.unit(0.08) > 0.5 {
+        other(&format!(
             "{} of its vectors point into the surface, so it is in object or world space. Bake it again in tangent space.",
-            percent(inward)
-        )
-    } else if unit < 0.4 || inward > 0.25 || mean(&plain).z < 1.5 * lean.length() {
-        "Its texels are not unit vectors about the surface's own normal, so it is a colour, height or object-space map. Put a tangent-space normal map in this slot.".into()
+            percent(as_read.inward())
+        ))
     } else {
-        return None;
+        other(
+            "Its texels are not unit vectors about the surface's own normal, so it is a colour, height or object-space map. Put a tangent-space normal map in this slot.",
+        )
+    }
+}
+
+/// A curve moves the flat texel along the diagonal, and lengthens it. Undoing the curve must fix both.
+fn curve(as_read: &Vectors, texels: &[DVec4]) -> Option<(Recode, Vectors)> {
+    let (length, lean) = (as_read.median_length(), as_read.mean().xy());
+    let undone = |recode: Recode| (recode, Vectors::of(texels.iter().map(|it| recode.apply(*it))));
+    let candidates = [Recode::ToLinear, Recode::FromLinear]
+        .into_iter()
+        .filter(|_| length > 1.08 && lean.abs().min_element() > 0.2);
+    candidates.map(undone).find(|(_, restored)| {
+        (restored.median_length() - 1.0).abs() < 0.4 * (length - 1.0)
+            && restored.mean().xy().length() < 0.5 * lean.length()
+            && restored.mean().z > 0.5
+    })
+}
+
+/// `channels` hold x and y, if that is known.
+pub fn swizzled(surface: &MappedSurface, channels: Option<[usize; 2]>) -> Flaw {
+    let layout = match channels {
+        Some([3, 1]) => "x in alpha and y in green, as in DXT5nm",
+        Some([2, 1]) => "x in blue and z in red, as in a BGR image",
+        Some(_) => "x in its colour and y in alpha, as in Basis's red-green layout",
+        None => {
+            "one of x and y in its colour and the other in alpha: x is in alpha if it came from DXT5nm, and y if from Basis"
+        }
     };
-    Some(surface.finding("not-a-normal-map", Severity::Error, message, None))
+    let text = format!(
+        "It is a normal map with {layout}. Move x to red and y to green, and rebuild z in blue."
+    );
+    let flaw = surface.flaw("swizzled-map", Severity::Error, text);
+    match channels {
+        Some(channels) => surface.cured_by(flaw, Recode::Channels(channels)),
+        None => flaw,
+    }
 }

@@ -1,47 +1,60 @@
 //! Which format is enough for a scene: each candidate beside true normals, as FLIP (Andersson et al. 2020) sees them.
 
+use std::sync::Arc;
+
 use anyhow::{Result, ensure};
-use egui::{Align2, Painter, pos2};
 use glam::{DVec3, DVec4, UVec2, dvec2, uvec2};
 use image::{DynamicImage, RgbaImage, imageops};
 use nv_flip::FlipImageRgb8;
 
+use super::subjects::{Framing, Subject};
 use crate::{
     catalogue::angle_deg,
     parallel,
-    render::{
-        BACKGROUND, Mode, Renderer, Settings, Shading, Size, Snapshot, aspect, is_available, labels,
-    },
+    render::{BACKGROUND, Mode, Renderer, Settings, Shading, Size, Snapshot, aspect, is_available},
     scene::Camera,
-    tools::plot::painting,
 };
 
-/// Cheapest first.
+/// By the bytes that their targets take, and then by their accuracy.
 const CANDIDATES: [&str; 5] =
-    ["oct:rg8", "oct:rgb10a2", "oct-packed:rgba8", "xyz:rgb10a2", "oct:rg16"];
+    ["oct:rg8", "oct:rg16", "oct-packed:rgba8", "xyz:rgb10a2", "oct:rgb10a2"];
+/// A view in which a material covers less of the frame than this says nothing of it.
+const LEAST_COVERAGE: f64 = 0.01;
+/// Every candidate is tried on this many materials: those that the first one serves worst.
+const HARDEST: usize = 3;
 /// Radians to the right and upwards from the first view.
 const TURNS: [(f64, f64); 4] = [(0.0, 0.0), (-1.4, -0.25), (1.7, 0.4), (3.3, -0.6)];
 /// The FLIP from which a difference can be seen: on 1% of the model, or on 0.1%, such as one chrome part.
 /// `docs/models.md` says how they were chosen.
 pub const VISIBLE_P99: f64 = 0.06;
 pub const VISIBLE_P999: f64 = 0.25;
-/// A crop's side in pixels, and how much it is enlarged.
-const CROP: u32 = 128;
-const ZOOM: u32 = 2;
+/// A crop's side in pixels.
+pub(super) const CROP: u32 = 128;
 
-/// The figures are those of the worst view, over the pixels that have geometry.
+/// The figures are those of the worst view of the worst material, over the pixels that have geometry.
+#[derive(Clone)]
 pub struct Trial {
     pub mode: Mode,
+    pub material: String,
     pub flip_mean: f64,
     pub flip_p99: f64,
     pub flip_p999: f64,
     /// How far a mirror's image of something distant moves on the screen, at the 99th percentile.
     pub reflection_px: f64,
     /// Where it differs most, and the same place with true normals.
-    crops: [RgbaImage; 2],
+    pub(super) crops: [RgbaImage; 2],
 }
 
 impl Trial {
+    pub fn bytes(&self) -> u32 {
+        self.mode.format().bytes_per_pixel()
+    }
+
+    /// What the target has left for other data.
+    pub fn spare_bits(&self) -> u32 {
+        8 * self.bytes() - self.mode.bits()
+    }
+
     pub fn is_visible(&self) -> bool {
         self.visibility() >= 1.0
     }
@@ -51,57 +64,129 @@ impl Trial {
     }
 }
 
-pub const STEPS: usize = CANDIDATES.len() * TURNS.len();
+pub struct Advice {
+    /// One for each candidate that the device has.
+    pub trials: Vec<Trial>,
+    /// The first candidate on each material, the worst first.
+    pub materials: Vec<Trial>,
+    /// The materials that no view showed enough of.
+    pub unseen: Vec<String>,
+}
 
-/// One trial for each candidate that the device has. `advance` is called up to [`STEPS`] times.
-pub fn trials(
+/// How often [`advise`] calls `advance`.
+pub fn steps(renderer: &Renderer) -> usize {
+    let count = Subject::all(renderer.scene()).len();
+    count + count.min(HARDEST) * (CANDIDATES.len() - 1)
+}
+
+/// With `keeps_camera`, a material is seen from where `settings` say, if enough of it shows from there.
+pub fn advise(
     renderer: &mut Renderer,
     settings: &Settings,
     size: Size,
+    keeps_camera: bool,
     advance: impl Fn(),
-) -> Result<Vec<Trial>> {
+) -> Result<Advice> {
     let mut modes =
         CANDIDATES.iter().map(|spec| settings.mode.beside(spec)).collect::<Result<Vec<_>>>()?;
     modes.retain(|mode| is_available(&renderer.gpu, mode.format()));
-    let mut worst: Vec<Trial> = Vec::new();
-    for (right, up) in TURNS {
-        let mut camera = settings.camera;
-        if (right, up) != TURNS[0] {
-            camera.orbit(dvec2(right, up));
-            camera = renderer.scene().framed(camera, aspect(size));
-        }
-        let in_mode = |mode: &Mode| Settings { camera, ..settings.with_only(mode.clone()) };
-        let mut frames = Vec::new();
-        for mode in &modes {
-            frames.push((mode.clone(), renderer.with_and_without_loss(&in_mode(mode), size)?));
-            advance();
-        }
-        let seen = parallel::flat_map(&frames, |(mode, pictures)| judged(mode, pictures));
-        if worst.is_empty() {
-            // It depends on the format far more than on the view, so one view is enough.
-            for trial in seen {
-                let plain = Settings { shading: Shading::HalfLambert, ..in_mode(&trial.mode) };
-                let reflection_px = reflection_shift(&renderer.snapshot(&plain, size)?, &camera)?;
-                worst.push(Trial { reflection_px, ..trial });
-            }
-        } else {
-            for (known, trial) in worst.iter_mut().zip(seen) {
-                if trial.visibility() > known.visibility() {
-                    *known = Trial { reflection_px: known.reflection_px, ..trial };
-                }
+    let scene = renderer.scene().clone();
+    let (mut seen, mut unseen) = (Vec::new(), Vec::new());
+    for subject in Subject::all(&scene) {
+        renderer.set_scene(Arc::new(subject.alone(&scene)));
+        let (framing, name) = (Framing::of(renderer.scene()), subject.name(&scene));
+        let turned = TURNS.map(|(right, up)| {
+            let mut camera = settings.camera;
+            (right != 0.0).then(|| camera.orbit(dvec2(right, up)));
+            camera
+        });
+        let framed: Vec<_> =
+            turned.iter().filter_map(|it| framing.seen_as_by(*it, aspect(size))).collect();
+        let mut worst = None;
+        for cameras in [&turned[..], &framed].into_iter().skip(usize::from(!keeps_camera)) {
+            if worst.is_none() {
+                worst = worst_view(
+                    renderer,
+                    &settings.with_only(modes[0].clone()),
+                    cameras,
+                    size,
+                    &name,
+                )?
+                .map(|it| (it, cameras.to_vec()));
             }
         }
+        match worst {
+            Some((trial, cameras)) => seen.push((trial, subject, cameras)),
+            None => unseen.push(name),
+        }
+        advance();
     }
     ensure!(
-        !worst.is_empty(),
-        "no geometry is in view from any side; move --target, or pass --two-sided"
+        !seen.is_empty(),
+        "too little of it is in view from any side to judge; pass --two-sided, or a larger --size"
     );
-    Ok(worst)
+    seen.sort_by(|a, b| b.0.visibility().total_cmp(&a.0.visibility()));
+
+    let mut trials = vec![seen[0].0.clone()];
+    for (first, subject, cameras) in seen.iter().take(HARDEST) {
+        renderer.set_scene(Arc::new(subject.alone(&scene)));
+        for (index, mode) in modes.iter().enumerate().skip(1) {
+            let trial = worst_view(
+                renderer,
+                &settings.with_only(mode.clone()),
+                cameras,
+                size,
+                &first.material,
+            )?;
+            match (trials.get_mut(index), trial) {
+                (Some(known), Some(trial)) if trial.visibility() > known.visibility() => {
+                    *known = trial
+                }
+                (None, trial) => trials.extend(trial),
+                _ => {}
+            }
+            advance();
+        }
+    }
+    // It depends on the format far more than on the view, so the whole scene's first view is enough.
+    renderer.set_scene(scene);
+    let camera = if keeps_camera {
+        None
+    } else {
+        Framing::of(renderer.scene()).seen_as_by(settings.camera, aspect(size))
+    };
+    for trial in &mut trials {
+        let camera = camera.unwrap_or(settings.camera);
+        let plain = Settings {
+            shading: Shading::HalfLambert,
+            camera,
+            ..settings.with_only(trial.mode.clone())
+        };
+        trial.reflection_px = reflection_shift(&renderer.snapshot(&plain, size)?, &camera)?;
+    }
+    Ok(Advice { trials, materials: seen.into_iter().map(|it| it.0).collect(), unseen })
 }
 
-/// The cheapest with no visible difference, or else the best.
+fn worst_view(
+    renderer: &mut Renderer,
+    settings: &Settings,
+    cameras: &[Camera],
+    size: Size,
+    material: &str,
+) -> Result<Option<Trial>> {
+    let draw = |&camera: &Camera| {
+        renderer.with_and_without_loss(&Settings { camera, ..settings.clone() }, size)
+    };
+    let frames = cameras.iter().map(draw).collect::<Result<Vec<_>>>()?;
+    let mode = &settings.mode;
+    let trials = parallel::flat_map(&frames, |pictures| judged(mode, material, pictures));
+    Ok(trials.into_iter().max_by(|a, b| a.visibility().total_cmp(&b.visibility())))
+}
+
+/// The first with no visible difference, or else the best.
 pub fn recommended(trials: &[Trial]) -> &Trial {
-    trials.iter().find(|trial| !trial.is_visible()).unwrap_or(&trials[trials.len() - 1])
+    let best = trials.iter().min_by(|a, b| a.visibility().total_cmp(&b.visibility()));
+    trials.iter().find(|trial| !trial.is_visible()).or(best).unwrap_or(&trials[0])
 }
 
 /// The angle between the true and the decoded mirror rays, in pixels.
@@ -121,11 +206,15 @@ fn reflection_shift(snapshot: &Snapshot, camera: &Camera) -> Result<f64> {
     Ok(quantile(&mut covered.map(shift).collect::<Vec<_>>(), 0.99))
 }
 
-/// `None` if no geometry is in view.
-fn judged(mode: &Mode, pictures: &[RgbaImage; 2]) -> Option<Trial> {
+/// `None` if too little is in view.
+fn judged(mode: &Mode, material: &str, pictures: &[RgbaImage; 2]) -> Option<Trial> {
     let covered = pictures[1].enumerate_pixels().filter(|(.., color)| color.0[..3] != BACKGROUND);
     let covered: Vec<_> = covered.map(|(x, y, _)| uvec2(x, y)).collect();
-    covered.first()?;
+    if covered.len() as f64
+        <= LEAST_COVERAGE * f64::from(pictures[1].width() * pictures[1].height())
+    {
+        return None;
+    }
     // FLIP is slow, so it sees only the part of the frame that has geometry.
     let (size, pixels) = (UVec2::from(pictures[0].dimensions()), || covered.iter().copied());
     let low = pixels().fold(size, UVec2::min).saturating_sub(UVec2::splat(CROP / 8));
@@ -154,6 +243,7 @@ fn judged(mode: &Mode, pictures: &[RgbaImage; 2]) -> Option<Trial> {
         .min(size.saturating_sub(UVec2::splat(CROP)));
     Some(Trial {
         mode: mode.clone(),
+        material: material.into(),
         flip_mean: errors.iter().copied().map(f64::from).sum::<f64>() / errors.len() as f64,
         flip_p99: quantile(&mut errors, 0.99),
         flip_p999: quantile(&mut errors, 0.999),
@@ -167,47 +257,4 @@ fn judged(mode: &Mode, pictures: &[RgbaImage; 2]) -> Option<Trial> {
 fn quantile(values: &mut [f32], fraction: f64) -> f64 {
     let Some(last) = values.len().checked_sub(1) else { return 0.0 };
     f64::from(*values.select_nth_unstable_by((fraction * last as f64) as usize, f32::total_cmp).1)
-}
-
-/// Each trial's worst crop, above the same place with true normals.
-pub fn contact_sheet(trials: &[Trial]) -> RgbaImage {
-    const HEADING: u32 = 50;
-    const PITCH: u32 = ZOOM * CROP + 4;
-    let tops = [HEADING, HEADING + PITCH + HEADING / 2];
-    let size = Size { width: PITCH * trials.len() as u32, height: tops[1] + PITCH };
-    let mut sheet = painting(size, |painter: &Painter| {
-        for (column, trial) in (0..).zip(trials) {
-            let verdict = match trial.is_visible() {
-                true => "visible",
-                false if trial.mode == recommended(trials).mode => "RECOMMENDED",
-                false => "not visible",
-            };
-            let heading = format!(
-                "{}, {} bits\nFLIP {:.3}: {verdict}",
-                trial.mode,
-                trial.mode.bits(),
-                trial.flip_p99
-            );
-            for (text, top) in [heading, format!("true normals (both at {ZOOM}x)")].iter().zip(tops)
-            {
-                labels::tag(
-                    painter,
-                    pos2((column * PITCH) as f32, top as f32),
-                    Align2::LEFT_BOTTOM,
-                    text,
-                    14.0,
-                    PITCH as f32,
-                );
-            }
-        }
-    });
-    for (column, trial) in (0..).zip(trials) {
-        for (crop, top) in trial.crops.iter().zip(tops) {
-            let large = RgbaImage::from_fn(ZOOM * crop.width(), ZOOM * crop.height(), |x, y| {
-                crop[(x / ZOOM, y / ZOOM)]
-            });
-            imageops::replace(&mut sheet, &large, (column * PITCH).into(), top.into());
-        }
-    }
-    sheet
 }

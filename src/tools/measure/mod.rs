@@ -2,8 +2,10 @@
 
 pub mod advice;
 pub mod bench;
+pub mod contact_sheet;
 pub mod direction_file;
 mod error;
 pub mod plots;
+mod subjects;
 
 pub use error::{DEFAULT_SAMPLES, Measurement, Sample, error_over, measure};

@@ -11,7 +11,7 @@ use crate::{
     gpu::{Gpu, tests::with_gpu},
     lessons::BuiltIn,
     registry::Choice,
-    render::{Mode, Renderer, Settings, Shading, Size, aspect},
+    render::{Light, Mode, Renderer, Settings, Shading, Size, aspect},
     scene::Scene,
     tools::diagnose::{Kind, TileVerdict},
 };
@@ -91,10 +91,10 @@ fn each_fault_and_each_pair_is_named_under_any_camera_light_and_jpeg() {
                 let picture = studio.shoot(&format!("oct:rg8:{fault}"), |it| {
                     it.camera.eye =
                         it.camera.target + off_axis(40.0 * random.f64(), 360.0 * random.f64());
-                    it.to_light = off_axis(
+                    it.light = Light::From(off_axis(
                         30.0 + 35.0 * random.f64(),
                         90.0 * f64::from(random.u8(..4)) + 20.0 + 50.0 * random.f64(),
-                    );
+                    ));
                     it.shading =
                         [Shading::HalfLambert, Shading::Lambert, Shading::Ggx][random.usize(..3)];
                     it.directx_maps = is_pair;
@@ -130,7 +130,10 @@ fn a_poor_picture_says_what_to_change() {
             })
         };
         for (picture, words) in [
-            (studio.shoot("oct:rg8:flip-green", |it| it.to_light = DVec3::Z), "from a corner"),
+            (
+                studio.shoot("oct:rg8:flip-green", |it| it.light = Light::From(DVec3::Z)),
+                "from a corner",
+            ),
             (exposed(3.0), "burnt out"),
             (imageops::crop_imm(&good, 0, 0, 600, 640).to_image(), "Only a part"),
         ] {

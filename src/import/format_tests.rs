@@ -1,0 +1,203 @@
+//! FBX, and the texture formats of engines. Each file is put together here, from its specification.
+
+use base64::Engine;
+use glam::{DVec3, dvec3};
+
+use super::{images, tests::load};
+use crate::scene::bounds;
+
+/// x and y of one leaning normal, whose z is 230.
+const SLOPE: [u8; 2] = [204, 128];
+
+fn words(words: &[u32]) -> Vec<u8> {
+    words.iter().flat_map(|it| it.to_le_bytes()).collect()
+}
+
+/// 4 x 4 texels.
+fn dds(code: &[u8; 4], dxgi_format: Option<u32>, data: &[u8]) -> Vec<u8> {
+    let newer = dxgi_format.map(|format| words(&[format, 3, 0, 1, 0])).unwrap_or_default();
+    [
+        b"DDS ",
+        &words(&[124, 0x1007, 4, 4])[..],
+        &[0; 56],
+        &words(&[32, 4]),
+        code,
+        &[0; 20],
+        &words(&[0x1000, 0, 0, 0, 0]),
+        &newer,
+        data,
+    ]
+    .concat()
+}
+
+fn ktx2(vulkan_format: u32, data: &[u8]) -> Vec<u8> {
+    let length = data.len() as u32;
+    let header = words(&[
+        vulkan_format,
+        1,
+        4,
+        4,
+        0,
+        0,
+        1,
+        1,
+        0,
+        104,
+        28,
+        0,
+        0,
+        0,
+        0,
+        0,
+        0,
+        132,
+        0,
+        length,
+        0,
+        length,
+        0,
+    ]);
+    [b"\xABKTX 20\xBB\r\n\x1A\n", &header[..], &words(&[28, 0, 24 << 16 | 2, 0, 0, 0, 0]), data]
+        .concat()
+}
+
+#[test]
+fn block_compressed_and_plain_maps_give_their_normal_with_z_rebuilt() {
+    let channel = |code: u8| [code, code, 0, 0, 0, 0, 0, 0];
+    let bc5 = SLOPE.map(channel).concat();
+    let color = (25_u16 << 11 | 32 << 5 | 28).to_le_bytes();
+    let bc1 = [color, color, [0; 2], [0; 2]].concat();
+    // Mode 6: seven bits for each end of each channel.
+    let ends = [SLOPE[0], SLOPE[1], 230, 254].iter().flat_map(|it| [u128::from(it / 2); 2]);
+    let bc7 =
+        (1..).zip(ends).fold(1_u128 << 6, |bits, (at, end)| bits | end << (7 * at)).to_le_bytes();
+    let files = [
+        dds(b"DXT1", None, &bc1),
+        dds(b"DXT5", None, &[&channel(255), &bc1[..]].concat()),
+        dds(b"ATI2", None, &bc5),
+        dds(b"DX10", Some(83), &bc5),
+        dds(b"DX10", Some(84), &[channel(76), channel(0)].concat()),
+        dds(b"DX10", Some(98), &bc7),
+        dds(b"DX10", Some(37), &[0xCC, 0x4C, 0, 0].repeat(16)),
+        ktx2(16, &SLOPE.repeat(16)),
+        ktx2(23, &[SLOPE[0], SLOPE[1], 230].repeat(16)),
+        ktx2(141, &bc5),
+        ktx2(145, &bc7),
+    ];
+    for (index, file) in files.iter().enumerate() {
+        let texel = 255.0 * images::texel(&images::decode("a", file).unwrap().pixels, 3, 3);
+        assert!(
+            texel.abs_diff_eq(glam::dvec4(204.0, 128.0, 230.0, 255.0), 2.5),
+            "{index}: {texel}"
+        );
+        assert!(images::decode("a", &file[..file.len() - 1]).is_err(), "{index}");
+    }
+}
+
+/// A square of 200 cm with Z up, placed twice, with an embedded normal map.
+fn fbx() -> String {
+    let mut png = std::io::Cursor::new(Vec::new());
+    image::RgbImage::from_pixel(4, 4, image::Rgb([128, 128, 255]))
+        .write_to(&mut png, image::ImageFormat::Png)
+        .unwrap();
+    let layer = |kind: &str, array: &str, width: usize, values: &str| {
+        format!(
+            "LayerElement{kind}: 0 {{\nMappingInformationType: \"ByPolygonVertex\"\nReferenceInformationType: \"Direct\"\n{array}: *{} {{\na: {values}\n}}\n}}\n",
+            4 * width
+        )
+    };
+    let constant = |kind, array, value| layer(kind, array, 3, &[value; 4].join(","));
+    let listed = ["Normal", "Tangent", "Binormal", "UV"]
+        .map(|it| format!("LayerElement: {{\nType: \"LayerElement{it}\"\nTypedIndex: 0\n}}\n"));
+    let axis = |name, value| format!("P: \"{name}\", \"int\", \"Integer\", \"\",{value}\n");
+    let axes = [
+        ("UpAxis", 2),
+        ("UpAxisSign", 1),
+        ("FrontAxis", 1),
+        ("FrontAxisSign", -1),
+        ("CoordAxis", 0),
+        ("CoordAxisSign", 1),
+    ];
+    format!(
+        r#"; FBX 7.4.0 project file
+FBXHeaderExtension: {{
+FBXVersion: 7400
+}}
+GlobalSettings: {{
+Properties70: {{
+{}P: "UnitScaleFactor", "double", "Number", "",1
+}}
+}}
+Objects: {{
+Geometry: 1, "Geometry::square", "Mesh" {{
+Vertices: *12 {{
+a: 0,0,0,200,0,0,200,200,0,0,200,0
+}}
+PolygonVertexIndex: *4 {{
+a: 0,1,2,-4
+}}
+{}{}{}{}Layer: 0 {{
+{}}}
+}}
+Model: 2, "Model::floor", "Mesh" {{
+}}
+Model: 3, "Model::shelf", "Mesh" {{
+Properties70: {{
+P: "Lcl Translation", "Lcl Translation", "", "A",0,0,300
+}}
+}}
+Material: 4, "Material::paint", "" {{
+ShadingModel: "phong"
+Properties70: {{
+P: "DiffuseColor", "Color", "", "A",0.5,0.25,1
+}}
+}}
+Texture: 5, "Texture::bumps", "" {{
+RelativeFilename: "bumps.png"
+}}
+Video: 6, "Video::bumps", "Clip" {{
+RelativeFilename: "bumps.png"
+Content: , "{}"
+}}
+}}
+Connections: {{
+C: "OO",2,0
+C: "OO",3,0
+C: "OO",1,2
+C: "OO",1,3
+C: "OO",4,2
+C: "OO",4,3
+C: "OP",5,4, "NormalMap"
+C: "OO",6,5
+}}
+"#,
+        axes.map(|(name, value)| axis(name, value)).concat(),
+        constant("Normal", "Normals", "0,0,1"),
+        constant("Tangent", "Tangents", "1,0,0"),
+        constant("Binormal", "Binormals", "0,-1,0"),
+        layer("UV", "UV", 2, "0,1,1,1,1,0,0,0"),
+        listed.concat(),
+        base64::engine::general_purpose::STANDARD.encode(png.get_ref())
+    )
+}
+
+#[test]
+fn an_fbx_has_its_units_axes_instances_frames_and_embedded_map() {
+    let scene = load(&[("a.fbx", fbx())]).unwrap();
+    assert_eq!((scene.meshes.len(), scene.instances.len(), &scene.warnings), (1, 2, &Vec::new()));
+    let (low, high) = bounds(scene.points());
+    assert!(
+        low.abs_diff_eq(dvec3(0.0, 0.0, -2.0), 1e-6)
+            && high.abs_diff_eq(dvec3(2.0, 3.0, 0.0), 1e-6),
+        "{low} {high}"
+    );
+    let (mesh, material) = (&scene.meshes[0], &scene.materials[0]);
+    let normal =
+        scene.instances[0].model_to_world.transform_vector3(mesh.vertices[0].normal.as_dvec3());
+    assert!(normal.normalize().abs_diff_eq(DVec3::Y, 1e-6) && mesh.has_given_tangents);
+    assert_eq!(mesh.tangents[0].to_array(), [1.0, 0.0, 0.0, -1.0]);
+    assert!(material.normal_map.is_some() && material.base_color.to_array() == [0.5, 0.25, 1.0]);
+
+    let error = load(&[("a.fbx", &fbx()[..700])]).err().unwrap();
+    assert!(format!("{error:#}").contains("a.fbx: it"), "{error:#}");
+}

@@ -1,0 +1,38 @@
+//! JPEG's blocks of 8 x 8 texels, which show in a normal map as steps along their borders.
+
+use glam::{DVec3, IVec2, Vec4Swizzles};
+
+use super::{Flaw, Severity, patches::MappedSurface};
+
+/// In degrees: how much larger a step is on a border than in the middle of a block.
+const VISIBLE: f64 = 0.7;
+
+pub fn flaw(surface: &MappedSurface) -> Option<Flaw> {
+    if !surface.texture.is_jpeg {
+        return None;
+    }
+    let [mut on_border, mut in_middle] = [Vec::new(), Vec::new()];
+    for (index, (patch, uv)) in surface.samples().iter().enumerate() {
+        let (along, texel) = (IVec2::AXES[index % 2], patch.place(*uv).as_ivec2());
+        // What is left of the step before a texel, once the slope on both sides is taken out.
+        let step = |offset: i32| {
+            let at = texel + along * (offset - texel.dot(along).rem_euclid(8));
+            let [a, b, c, d] = [-2, -1, 0, 1]
+                .map(|it| (2.0 * patch.fetch(at + it * along).xyz() - 1.0).normalize_or(DVec3::Z));
+            (1.5 * (c - b) - 0.5 * (d - a)).length().to_degrees()
+        };
+        on_border.push(step(0));
+        in_middle.push(step(4));
+    }
+    // A pattern's own edges may lie on some borders, so the largest steps are left out.
+    let [on_border, in_middle] = [on_border, in_middle].map(|mut steps| {
+        steps.sort_by(f64::total_cmp);
+        steps.truncate(steps.len() * 9 / 10);
+        steps.iter().sum::<f64>() / steps.len() as f64
+    });
+    let excess = on_border - in_middle;
+    (excess > VISIBLE && on_border > 1.5 * in_middle).then(|| {
+        let flaw = surface.flaw("jpeg-blocks", Severity::Warning, "JPEG's blocks bend its normals, and show as a grid in highlights. Save it again from its source, as PNG.");
+        flaw.measured(format!("normals jump by {excess:.1} degrees from block to block"))
+    })
+}

@@ -1,0 +1,214 @@
+//! The faults that `check`'s tests plant, fixed.
+
+use std::fs;
+
+use serde_json::{Value, json};
+
+use super::*;
+use crate::{
+    import::gltf::File,
+    io::glb,
+    tools::check::tests::{CURABLE, Model, kinds},
+};
+
+/// The files are written to a folder, and the first is fixed.
+fn fixed(files: &[(&str, &[u8])], out: &str, flip: Option<Channel>) -> (Outcome, Scene) {
+    let folder = tempfile::tempdir().unwrap();
+    let (input, out) = (folder.path().join(files[0].0), folder.path().join(out));
+    fs::create_dir_all(files::folder_of(&out)).unwrap();
+    files.iter().for_each(|(name, bytes)| fs::write(folder.path().join(name), bytes).unwrap());
+    let outcome = fix(&Request { input: &input, out: &out, flip, directx_maps: false }).unwrap();
+    let scene = import::model_from(&out, outcome.file.clone().unwrap().0).unwrap();
+    (outcome, scene)
+}
+
+/// The mean gaps between two scenes' normals, tangents and texels.
+fn gaps(a: &Scene, b: &Scene) -> [f32; 3] {
+    let corners = |scene: &Scene| {
+        let of = |mesh: &crate::scene::Mesh| {
+            Vec::from_iter(
+                mesh.triangles
+                    .as_flattened()
+                    .iter()
+                    .map(|&it| (mesh.vertices[it as usize].normal, mesh.tangents[it as usize])),
+            )
+        };
+        Vec::from_iter(scene.meshes.iter().flat_map(of))
+    };
+    let texels = |scene: &Scene| {
+        scene.materials[0].normal_map.as_ref().unwrap().texture.pixels.to_rgba32f().into_raw()
+    };
+    let mean = |gaps: Vec<f32>| gaps.iter().sum::<f32>() / gaps.len() as f32;
+    let pairs = || corners(a).into_iter().zip(corners(b));
+    [
+        mean(pairs().map(|(a, b)| a.0.distance(b.0)).collect()),
+        mean(pairs().map(|(a, b)| a.1.distance(b.1)).collect()),
+        mean(texels(a).iter().zip(texels(b)).map(|(a, b)| (a - b).abs()).collect()),
+    ]
+}
+
+#[test]
+fn each_curable_fault_is_undone_and_a_healthy_file_is_copied() {
+    let bytes = Model::healthy(5).glb().into_bytes().unwrap();
+    let (outcome, healthy) = fixed(&[("a.glb", &bytes)], "b.glb", None);
+    assert!(outcome.fixed.is_empty() && outcome.file.unwrap().0 == bytes);
+    let mut wrong = Vec::new();
+    for (kind, words, plant) in CURABLE {
+        let mut model = Model::healthy(5);
+        plant(&mut model);
+        let (outcome, scene) =
+            fixed(&[("a.glb", &model.glb().into_bytes().unwrap())], "b.glb", None);
+        let (left, gaps) = (kinds(&check::report(&scene, false).findings), gaps(&scene, &healthy));
+        if !kinds(&outcome.fixed).starts_with(kind)
+            || !left.is_empty()
+            || !outcome.left.is_empty()
+            || gaps[0].max(gaps[1]) > 0.04
+            || gaps[2] > 1e-4
+        {
+            wrong.push(format!(
+                "{kind} ({words}): fixed {}; left {left}; {gaps:?}",
+                kinds(&outcome.fixed)
+            ));
+        }
+    }
+    assert!(wrong.is_empty(), "{wrong:#?}");
+}
+
+#[test]
+fn following_all_of_the_advice_leaves_a_correct_model() {
+    let mut model = Model::healthy(6);
+    let healthy = fixed(&[("a.glb", &model.glb().into_bytes().unwrap())], "b.glb", None).1;
+    model.normals(|n| glam::vec3(n.x, n.z, n.y));
+    model.texels(|t| glam::vec4(1.0, 1.0 - t.y, 1.0, t.x));
+    model.meshes.iter_mut().flat_map(|it| &mut it.tangents).for_each(|it| it.w = 1.0);
+    let bytes = model.glb().into_bytes().unwrap();
+    assert_eq!(kinds(&fixed(&[("a.glb", &bytes)], "b.glb", None).0.left), "error green-flipped");
+    let (outcome, scene) = fixed(&[("a.glb", &bytes)], "b.glb", Some(Channel::Green));
+    assert!(
+        outcome.left.is_empty() && gaps(&scene, &healthy).iter().all(|it| *it < 0.01),
+        "{}",
+        kinds(&outcome.left)
+    );
+}
+
+/// Every value of `old` is still there, but at the `changed` paths.
+fn assert_kept(old: &Value, new: &Value, path: &str, changed: &[&str]) {
+    match old {
+        _ if changed.iter().any(|it| path.ends_with(it)) => {}
+        Value::Object(members) => members
+            .iter()
+            .for_each(|(key, it)| assert_kept(it, &new[key], &format!("{path}/{key}"), changed)),
+        Value::Array(all) => all
+            .iter()
+            .enumerate()
+            .for_each(|(at, it)| assert_kept(it, &new[at], &format!("{path}/{at}"), changed)),
+        _ => assert_eq!(old, new, "{path}"),
+    }
+}
+
+#[test]
+fn everything_else_survives_exactly() {
+    let mut model = Model::healthy(7);
+    model.meshes.iter_mut().flat_map(|it| &mut it.tangents).for_each(|it| it.w = 1.0);
+    // Welding the mirror seam leaves vertices that must be split again.
+    model.meshes[1].tangents.iter_mut().for_each(|it| *it = glam::Vec4::new(1.0, 0.0, 0.0, 0.0));
+    model.meshes[1].weld();
+    model.texels(|t| t.with_z(0.0).with_w(0.3 + 0.1 * t.x));
+    let mut file = model.glb();
+    let count = model.meshes[1].vertices.len();
+    let attributes = [
+        ("JOINTS_0", file.accessor(&vec![[0_u16; 4]; count])),
+        ("WEIGHTS_0", file.accessor(&vec![[1.0_f32, 0.0, 0.0, 0.0]; count])),
+        (
+            "_ID",
+            file.accessor(&Vec::from_iter(
+                model.meshes[1].vertices.iter().map(|it| [(100.0 * it.position.x) as u16]),
+            )),
+        ),
+    ];
+    attributes.iter().for_each(|(name, index)| {
+        file.json["meshes"][1]["primitives"][0]["attributes"][name] = json!(index)
+    });
+    let joint = file.push("nodes", json!({ "name": "Hüfte", "rotation": [0.0, 0.6, 0.0, 0.8], "extras": { "weight": 0.1 + 0.2, "id": u64::MAX } }));
+    (file.json["skins"], file.json["nodes"][1]["skin"]) =
+        (json!([{ "joints": [joint] }]), json!(0));
+    let sampler =
+        json!({ "input": file.accessor(&[[0.0_f32]]), "output": file.accessor(&[[1.0_f32; 3]]) });
+    file.json["animations"] = json!([{ "samplers": [sampler], "channels": [{ "sampler": 0, "target": { "node": joint, "path": "scale" } }] }]);
+    file.json["extensions"] = json!({ "ACME_unknown": { "list": [1, 2.5e-300, null] } });
+    file.push("scenes", json!({ "name": "empty" }));
+    file.push("images", json!({ "uri": "other%20image.png" }));
+    let (buffer, mut json) = (file.buffer, file.json);
+    json["buffers"] = json!([{ "byteLength": buffer.len() }]);
+    let binary = glb::assembled(&json, Some(&buffer), b"\x04\0\0\0ACMEdata").unwrap();
+    json["buffers"][0]["uri"] = "a.bin".into();
+
+    for (name, bytes, out) in
+        [("a.glb", binary, "b.glb"), ("a.gltf", json.to_string().into(), "out/b.gltf")]
+    {
+        let (outcome, scene) = fixed(&[(name, &bytes), ("a.bin", &buffer)], out, None);
+        assert_eq!(kinds(&outcome.left), "");
+        let written = outcome.file.unwrap().0;
+        let ((old, _), (new, blob)) =
+            (File::parse(&bytes).unwrap(), File::parse(&written).unwrap());
+        let split = "meshes/1/primitives/0";
+        assert_kept(
+            &old.json,
+            &new.json,
+            "",
+            &["TANGENT", "images/0/bufferView", "buffers/0/byteLength", "uri", split],
+        );
+        match blob {
+            Some(blob) => assert!(blob.starts_with(&buffer) && written.ends_with(b"ACMEdata")),
+            None => assert_eq!(
+                [&new.json["buffers"][0]["uri"], &new.json["images"][1]["uri"]],
+                ["../a.bin", "../other%20image.png"]
+            ),
+        }
+
+        let texels =
+            scene.materials[0].normal_map.as_ref().unwrap().texture.pixels.as_rgba16().unwrap();
+        let before = image::load_from_memory(&model.image().unwrap()).unwrap().into_rgba16();
+        assert!(
+            texels
+                .pixels()
+                .zip(before.pixels())
+                .all(|(a, b)| [0, 1, 3].iter().all(|&it| a[it] == b[it]))
+        );
+        if name == "a.glb" {
+            let file = File::open(Path::new(name), &written).unwrap();
+            let stored = import::gltf::Stored::of(&file, [1, 0]).unwrap();
+            let read = |name| {
+                stored
+                    .vectors(
+                        file.json["meshes"][1]["primitives"][0]["attributes"][name]
+                            .as_u64()
+                            .unwrap() as usize,
+                    )
+                    .unwrap()
+            };
+            assert!(stored.vertex_count > count);
+            assert!(
+                read("POSITION")
+                    .iter()
+                    .zip(read("_ID"))
+                    .all(|(at, id)| f64::from((100.0 * at.x as f32) as u16) == id.x)
+            );
+        }
+    }
+}
+
+#[test]
+fn what_cannot_be_kept_whole_is_left_with_the_reason() {
+    let mut model = Model::healthy(8);
+    model.texels(|t| t.with_z(0.0));
+    let mut file = model.glb();
+    file.json["materials"][0]["occlusionTexture"] = json!({ "index": 0 });
+    let bytes = file.into_bytes().unwrap();
+    let outcome = fixed(&[("a.glb", &bytes)], "b.glb", None).0;
+    assert!(outcome.left[0].message.contains("another slot") && outcome.file.unwrap().0 == bytes);
+
+    let blocky = Model { jpeg_quality: Some(15), ..Model::healthy(8) }.image().unwrap();
+    let outcome = fixed(&[("a.jpg", &blocky)], "b.png", None).0;
+    assert_eq!(kinds(&outcome.left), "warning jpeg-blocks");
+}
