@@ -10,7 +10,7 @@ use super::output::{Table, print, print_json};
 use crate::{
     import::{self, Progress, Tangents},
     scene::{Map, Material, Mesh},
-    tools::check::{self, Finding, Severity},
+    tools::check::{self, Finding},
 };
 
 #[derive(Args)]
@@ -25,8 +25,11 @@ pub struct Info {
 impl Info {
     pub fn run(self) -> Result<()> {
         let mut scene = import::model(&self.model, Tangents::Always, &Progress::default())?;
+        // Smoothing is read as the file asks for it, so only `check` questions it.
         let is_news = |it: &Finding| {
-            it.severity != Severity::Note && scene.repairs.iter().all(|known| known.kind != it.kind)
+            it.is_fault()
+                && it.kind != "smoothed-edges"
+                && scene.repairs.iter().all(|known| known.kind != it.kind)
         };
         let faults: Vec<_> =
             check::report(&scene, false).findings.into_iter().filter(is_news).collect();

@@ -38,7 +38,7 @@ fn failures_have_status_1_and_name_the_file() {
     fs::create_dir(sandbox.path("folder.obj")).unwrap();
     fs::File::create(sandbox.path("huge.obj")).unwrap().set_len(3 << 30).unwrap();
     sandbox.write("rows.txt", "1 0 0\n0 0 0\n");
-    fs::hard_link(sandbox.path("huge.obj"), sandbox.path("model.fbx")).unwrap();
+    fs::hard_link(sandbox.path("huge.obj"), sandbox.path("model.3ds")).unwrap();
     sandbox.write("lfs.glb", "version https://git-lfs.github.com/spec/v1\noid sha256:0\nsize 9\n");
     for (name, shape) in [("tall.npy", "9000, 1, 3"), ("long.npy", "60000000, 3")] {
         let header = format!("{{'descr': '|u1', 'fortran_order': False, 'shape': ({shape})}}\n");
@@ -55,7 +55,7 @@ fn failures_have_status_1_and_name_the_file() {
         ("info folder.obj", "is a folder"),
         ("info huge.obj", "limit of 2.00 GiB"),
         ("info wide.obj", "limit of 16384"),
-        ("info model.fbx", ".gltf"),
+        ("info model.3ds", ".gltf"),
         ("info lfs.glb", "lfs.glb: it is a Git LFS pointer"),
         ("diagnose tall.npy", "limit of 8192"),
         ("diagnose long.npy", "limit of 50000000"),

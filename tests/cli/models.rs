@@ -203,7 +203,8 @@ fn a_folder_is_checked_whole_and_a_map_is_fixed_and_shown() {
     assert!(sandbox.text("check art").contains("1 other image(s)"));
     let rendered =
         sandbox.command("render art/wall.obj --size 32x32 --out a.png").output().unwrap();
-    assert!(String::from_utf8_lossy(&rendered.stderr).contains("it is a colour"));
+    let warnings = String::from_utf8_lossy(&rendered.stderr);
+    assert!(warnings.contains("it is a colour"), "{warnings}");
 
     assert_eq!(
         sandbox.json("fix art/maps/down.tif --out up.png")["left"][0]["kind"],

@@ -4,8 +4,9 @@ use glam::{DVec3, IVec2, Vec4Swizzles};
 
 use super::{Flaw, Severity, patches::MappedSurface};
 
-/// In degrees: how much larger a step is on a border than in the middle of a block.
-const VISIBLE: f64 = 0.7;
+/// In degrees: how much larger a step is on a border than in the middle of a block. Rounding to 8 bits
+/// makes steps of half of this.
+const VISIBLE: f64 = 0.9;
 
 pub fn flaw(surface: &MappedSurface) -> Option<Flaw> {
     if !surface.texture.is_jpeg {

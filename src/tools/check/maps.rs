@@ -5,8 +5,9 @@ use std::sync::Arc;
 use super::{
     Flaw, MeshInstance, Recode, Severity, Survey, Topology, blocks,
     flaw::Look,
+    frames::Signs,
     green::{self, Axes},
-    patches::MappedSurface,
+    patches::{MappedSurface, Part},
     texels::{self, Texels},
 };
 use crate::{parallel, scene::Texture};
@@ -19,11 +20,11 @@ pub struct Maps {
 }
 
 impl Maps {
-    /// `negated` holds the meshes whose tangent signs are all negated.
+    /// `signs` are of the meshes whose normals are sound. On the others a map's axes cannot be judged.
     pub fn test(
         instances: &[MeshInstance],
         topologies: &[Topology],
-        negated: &[usize],
+        signs: &[Signs],
         directx_maps: bool,
         survey: &mut Survey,
     ) -> Self {
@@ -36,14 +37,22 @@ impl Maps {
         let mut unknown = 0;
         for ((surface, axes), is_y_up) in surfaces.iter().zip(&axes).zip(green::pooled(&axes)) {
             let Some(axes) = axes else { continue };
-            let is_flipped = is_y_up.map(|is_up| is_up == directx_maps);
-            let is_negated = surface.parts.iter().all(|it| negated.contains(&it.instance.index));
+            let of_part = |part: &Part| {
+                signs
+                    .binary_search_by_key(&part.instance.index, |it| it.mesh)
+                    .ok()
+                    .map(|at| &signs[at])
+            };
+            let is_judged = surface.parts.iter().any(|it| of_part(it).is_some());
+            let is_flipped = is_y_up.filter(|_| is_judged).map(|is_up| is_up == directx_maps);
+            let is_negated =
+                surface.parts.iter().all(|it| of_part(it).is_some_and(|it| it.are_negated));
             maps.flips.push((surface.texture.clone(), is_flipped));
             maps.negated.extend(is_negated.then(|| surface.texture.clone()));
             unknown += usize::from(is_flipped.is_none());
             let flaw = match is_flipped {
-                // The signs' own finding then says it all.
-                _ if is_negated => continue,
+                // The mesh's own finding then says it all.
+                _ if is_negated || !is_judged => continue,
                 Some(false) => continue,
                 Some(true) => surface.flaw(
                     "green-flipped",
@@ -61,7 +70,7 @@ impl Maps {
         survey.covered("normal maps' texels", surfaces.len(), "map(s)");
         survey.covered("normal maps' axes", maps.flips.len() - unknown, "map(s)");
         if unknown > 0 {
-            survey.untested.push(format!("the direction of green in {unknown} normal map(s), whose slopes and seams fit either way"));
+            survey.untested.push(format!("the direction of green in {unknown} normal map(s), which neither slopes nor seams show"));
         }
         if !maps.flips.is_empty() {
             survey.untested.push("whether bumps were meant as dents: with both red and green flipped, a map is still a surface".into());

@@ -147,8 +147,7 @@ pub fn report(scene: &Scene, directx_maps: bool) -> Report {
         }
     }
     let signs = parallel::map(&sound, |(instance, _)| frames::Signs::of(instance));
-    let negated: Vec<_> = signs.iter().filter(|it| it.are_negated).map(|it| it.mesh).collect();
-    let maps = Maps::test(&instances, &topologies, &negated, directx_maps, &mut survey);
+    let maps = Maps::test(&instances, &topologies, &signs, directx_maps, &mut survey);
     if !scene.is_lone_map {
         frames::test(&sound, &signs, &maps, &mut survey);
         edges::test(&sound, &mut survey);

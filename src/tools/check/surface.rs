@@ -27,7 +27,12 @@ pub fn test(subjects: &[Subject], survey: &mut Survey) {
         given.iter().zip(&own_fits).filter_map(|(it, fit)| Some((it.0.weight, (*fit)?))).collect();
     named.sort_by(|a, b| b.0.total_cmp(&a.0));
     named.truncate(8);
-    for (((instance, topology), shape), own) in given.iter().zip(&shapes).zip(own_fits) {
+    // Likewise for normals that are shuffled.
+    let shuffled = parallel::map(&shapes, |shape| shape.is_scrambled());
+    let weights = given.iter().zip(&shuffled).filter(|it| *it.1).map(|it| it.0.0.weight);
+    let is_mostly_shuffled = weights.sum::<f64>() > 0.5;
+    for (index, (instance, topology)) in given.iter().enumerate() {
+        let (shape, own) = (&shapes[index], own_fits[index]);
         let before = shape.error(DMat3::IDENTITY);
         let enough = own.map_or(0.6 * before, |own| shape.error(own) + 1.0);
         let shared =
@@ -37,10 +42,14 @@ pub fn test(subjects: &[Subject], survey: &mut Survey) {
         let flaw = match shared.or(own) {
             Some(matrix) => on_all(Severity::Error, &explained(matrix, "normals"))
                 .map(|it| it.cured_by(|_| MeshCure::Transform { matrix, target: None })),
-            None if shape.is_scrambled() && !instance.is_foliage(0) => on_all(
-                Severity::Error,
-                "have normals that fit the surface no better than if they were shuffled. They belong to other vertices: check the exporter's indices and strides, or compute them again.",
-            ),
+            None if (shuffled[index] || is_mostly_shuffled && before > 2.0 * CLOSE)
+                && !instance.is_foliage(0) =>
+            {
+                on_all(
+                    Severity::Error,
+                    "have normals that fit the surface no better than if they were shuffled. They belong to other vertices: check the exporter's indices and strides, or compute them again.",
+                )
+            }
             None if shape.unsigned_error() > FAR
                 || before > FAR && shape.unsigned_error() > 3.0 * CLOSE =>
             {

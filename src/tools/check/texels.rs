@@ -132,7 +132,10 @@ pub fn judge(surface: &MappedSurface) -> Texels {
     {
         let text = "Its blue is empty, so it holds two channels, and a reader that expects three turns the surface inside out. Save it with z in blue.";
         recoded(Recode::Channels([0, 1]), surface.flaw("not-a-normal-map", Severity::Error, text))
-    } else if as_read.unit(0.25) > 0.8 && as_read.inward() > 0.1 && as_read.unit(0.08) > 0.5 {
+    } else if as_read.unit(0.25) > 0.8
+        && (0.1..0.8).contains(&as_read.inward())
+        && as_read.unit(0.08) > 0.5
+    {
         other(&format!(
             "{} of its vectors point into the surface, so it is in object or world space. Bake it again in tangent space.",
             percent(as_read.inward())

@@ -41,7 +41,7 @@ pub struct Outcome {
 }
 
 /// One fault can hide another, so the result is checked and fixed again, up to this many times.
-const MOST_ROUNDS: usize = 6;
+const MOST_ROUNDS: usize = 10;
 
 /// A file's next version, which is made one finding at a time.
 trait Editor {
@@ -64,11 +64,8 @@ pub fn fix(request: &Request) -> Result<Outcome> {
             return Ok(Outcome { fixed: Vec::new(), left: report.findings, file: None });
         }
     };
-    if let Some(channel) = request.flip {
-        ask_for_flip(&mut report, &scene, channel)?;
-    }
 
-    let (mut fixed, mut lasting) = (Vec::new(), Vec::new());
+    let (mut fixed, mut lasting, mut flip) = (Vec::new(), Vec::new(), request.flip);
     for round in 0..=MOST_ROUNDS {
         let mut editor: Box<dyn Editor> = match kind {
             Kind::Map => Box::new(map::LoneMap::of(&scene, out)),
@@ -80,6 +77,17 @@ pub fn fix(request: &Request) -> Result<Outcome> {
         let (blocks, mut left): (Vec<_>, _) =
             left.into_iter().partition(|it| it.kind == "jpeg-blocks");
         lasting = if round == 0 { blocks } else { lasting };
+        // A flip comes last, when the channels are in their places and the maps can be judged.
+        if let Some(channel) = flip.take_if(|_| done.is_empty()) {
+            ensure!(
+                round < MOST_ROUNDS,
+                "{}: its other faults could not be fixed first, so nothing was flipped",
+                input.display()
+            );
+            report = check::report(&scene, directx_maps);
+            ask_for_flip(&mut report, &scene, channel)?;
+            continue;
+        }
         if done.is_empty() {
             let bytes = match kind {
                 Kind::Map if files::extension(path) != files::extension(out) => editor.finish()?,
