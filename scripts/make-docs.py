@@ -143,7 +143,7 @@ fill("choosing-a-format.md", "highlights", table(
     [[*mode.split(), light_error(mode, "--light 1,-1,0"), *(light_error(mode, f"--light 1,1,1 --shading ggx --roughness {r} --metallic 1") for r in (0.1, 0.3, 0.5))] for mode in COMMON],
 ))
 
-GLOSS = "--scene showroom --stretch 1 --eye -6.3,3.15,0 --target -0.6,0.38,0 --fov 4 --size 400x240"
+GLOSS = "--scene showroom --stretch 1 --target -0.45,0,-0.55 --fov 4 --size 400x240"
 presets = []
 for preset in catalogue["presets"]:
     picture(f"preset-{preset['name']}", f"--preset {preset['name']} {GLOSS}")

@@ -3,12 +3,16 @@
 // The square's edges are cuts through the sphere, and each meets its own mirror image. So every
 // map has a border of one texel that holds what lies across the cut, for the filter to find.
 
-// Each tile's corner and side, within its border. The first LEVELS run from roughness 0 to 1,
-// and the last is the reflectance table. The whole is ATLAS in src/render/environment.rs.
+// The first LEVELS tiles run from roughness 0 to 1, and the last is the reflectance table.
 const int LEVELS = 9;
-const vec3 TILES[LEVELS + 1] = vec3[](
-    vec3(1, 1, 1024), vec3(1027, 1, 256), vec3(1027, 259, 128), vec3(1027, 389, 64), vec3(1027, 455, 32),
-    vec3(1027, 489, 32), vec3(1027, 523, 32), vec3(1027, 557, 32), vec3(1027, 591, 32), vec3(1027, 625, 32));
+
+// A tile's corner and side, within its border. The mirror's stands alone, and the others go down a column
+// beside it, halving from 256 texels to 32. The whole is ATLAS in src/render/environment.rs.
+vec3 tile_at(int index) {
+    int side = max(512 >> index, 32);
+    int top = 511 - 2 * side + 32 * max(index - 4, 0) + 2 * index;
+    return index == 0 ? vec3(1, 1, 1024) : vec3(1027, top, side);
+}
 
 // Radiance is stored divided by this, so that a sun fits in a 16-bit float.
 const float RADIANCE_SCALE = 16.0;
@@ -22,7 +26,7 @@ vec2 mirror_lower_half(vec2 p, float z) {
 layout(binding = 6) uniform sampler2D environment;
 
 vec3 sample_tile(int index, vec2 uv) {
-    vec3 tile = TILES[index];
+    vec3 tile = tile_at(index);
     vec2 texel = uv * tile.z;
 #if NO_BORDER
     // FAULT: with no border, the sampler clamps at the edge, and the two sides of a cut disagree.

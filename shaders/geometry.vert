@@ -3,12 +3,11 @@
 // Carries a vertex and its tangent frame into the world.
 
 #include "draw.glsl"
+#include "vertex_frame.glsl"
 
 layout(location = 0) in vec3 position_ms;
-layout(location = 1) in vec3 normal_ms;
 layout(location = 0) out vec3 normal_ws;
 #if TANGENTS
-layout(location = 2) in vec4 tangent_ms;
 layout(location = 1) out vec4 tangent_ws;
 #endif
 #if VERTEX_COLORS
@@ -57,6 +56,9 @@ float handedness_in_world(float w) {
 
 void main() {
     gl_Position = draw.model_to_clip * vec4(position_ms, 1.0);
+    vec3 normal_ms;
+    vec4 tangent_ms;
+    read_frame(normal_ms, tangent_ms);
     normal_ws = normal_to_world(normal_ms);
 #if UV_SETS
     // Images are stored from the top row down.

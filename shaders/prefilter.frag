@@ -70,14 +70,15 @@ vec2 integrated_reflectance(float n_v, float alpha) {
 
 void main() {
 #if MIRROR
-    vec2 uv = (gl_FragCoord.xy - TILES[0].xy) / TILES[0].z;
-    value = vec4(light_from(direction_at(2.0 * uv - 1.0), 4.0 * PI / (TILES[0].z * TILES[0].z)), 1.0);
+    vec3 tile = tile_at(0);
+    vec2 uv = (gl_FragCoord.xy - tile.xy) / tile.z;
+    value = vec4(light_from(direction_at(2.0 * uv - 1.0), 4.0 * PI / (tile.z * tile.z)), 1.0);
 #else
     int index = LEVELS;
-    while (index > 1 && gl_FragCoord.y < TILES[index].y - 1.0) {
+    while (index > 1 && gl_FragCoord.y < tile_at(index).y - 1.0) {
         index--;
     }
-    vec3 tile = TILES[index];
+    vec3 tile = tile_at(index);
     vec2 uv = (gl_FragCoord.xy - tile.xy) / tile.z;
     float roughness = float(index) / float(LEVELS - 1);
     if (max(uv.x, uv.y) > 1.0 + 1.0 / tile.z) {

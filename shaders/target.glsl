@@ -39,6 +39,9 @@ vec4 from_target(vec4 texel) {
 #endif
 }
 
+// The steps between the signed values 0 and 1. A float has no fewer.
+const float CODES_PER_UNIT = TARGET_CODES_PER_UNIT;
+
 #if FLOAT_TARGET
 // The gap between 16-bit floats near v: 2^exponent / 2^10, with an exponent of at least -14.
 float half_spacing(float v) {
@@ -54,9 +57,6 @@ vec4 codes_around(vec2 e) {
 #else
 // The code that stands for 1 in each channel.
 const vec4 CODE_MAX = vec4(TARGET_CODE_MAX);
-
-// The steps between the signed values 0 and 1.
-const float CODES_PER_UNIT = TARGET_CODES_PER_UNIT;
 
 // The storable values on either side of e: those below in xy, those above in zw.
 vec4 codes_around(vec2 e) {
@@ -80,8 +80,18 @@ uvec4 to_word(vec4 halves) {
 #else
 #define TEXEL vec4
 
+// From 0 to 1, and any small patch of pixels gets an even spread of values
+// (Jimenez 2014, "Next Generation Post Processing in Call of Duty: Advanced Warfare").
+float interleaved_gradient_noise(vec2 pixel) {
+    return fract(52.9829189 * fract(dot(pixel, vec2(0.06711056, 0.00583715))));
+}
+
 // Vulkan lets a device store either neighbouring code. A value on the grid leaves it no choice.
 vec4 quantise(vec4 texel) {
+#if ROUNDING_DITHER
+    // Just under half a step either way, so that a value on the grid stays there.
+    texel += 0.99 * (interleaved_gradient_noise(gl_FragCoord.xy) - 0.5) / CODE_MAX;
+#endif
 #if FAULT_TRUNCATE
     // FAULT: floor, as in a cast to an unsigned integer, where rounding is needed.
     return floor(texel * CODE_MAX) / CODE_MAX;

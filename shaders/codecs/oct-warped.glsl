@@ -50,17 +50,24 @@ vec3 warp(vec3 p) {
     return p * (1.0 + abs(p) * (WARP_A + WARP_B * abs(p)));
 }
 
-// The point p of the octahedron with warp(p) parallel to n, by Newton's method on n's own face.
+// One step of Newton's method towards the point p of a face with warp(p) parallel to a.
+vec3 refined(vec3 p, vec3 a) {
+    vec3 run = 1.0 / (1.0 + p * (2.0 * WARP_A + 3.0 * WARP_B * p));
+    // At this scale the three steps sum to zero, so p stays on the face.
+    float scale = dot(warp(p), run) / dot(a, run);
+    return p + (scale * a - warp(p)) * run;
+}
+
+// The point p of the octahedron with warp(p) parallel to n, near enough for the search. The fitted
+// first guess is within a fifth of an 8-bit step.
 vec3 unwarp(vec3 n) {
     vec3 a = abs(n);
-    vec3 p = a / (a.x + a.y + a.z);
-    for (int i = 0; i < 3; i++) {
-        vec3 run = 1.0 / (1.0 + p * (2.0 * WARP_A + 3.0 * WARP_B * p));
-        // At this scale the three steps sum to zero, so p stays on the face.
-        float scale = dot(warp(p), run) / dot(a, run);
-        p += (scale * a - warp(p)) * run;
+    vec3 p = n * (1.8222 + clamp(a, 0.1081, 0.9058));
+    p /= abs(p.x) + abs(p.y) + abs(p.z);
+    if (CODES_PER_UNIT > 128.0) {
+        p = refined(abs(p), a) * sign(n);
     }
-    return p * sign(n);
+    return p;
 }
 
 // The squared distance from n to v's direction. Dot products are too coarse to rank fine codes.

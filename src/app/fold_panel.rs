@@ -26,22 +26,27 @@ pub fn show(ui: &mut Ui, state: &mut State) {
         for (morph, name) in
             [(0.0, "sphere"), (fold::OCTAHEDRON, "octahedron"), (fold::SQUARE, "square")]
         {
-            if ui.selectable_value(&mut state.presentation.explorer.morph, morph, name).clicked() {
-                state.playhead = None;
+            if ui
+                .add(egui::Button::new(name).selected(state.presentation.explorer.morph == morph))
+                .clicked()
+            {
+                (state.presentation.explorer.morph, state.playhead) = (morph, None);
             }
         }
     });
     let (explorer, mode) = (&mut state.presentation.explorer, &state.presentation.settings.mode);
     ui.spacing_mut().slider_width = 140.0;
     grid(ui, "fold", |ui| {
-        if row(ui, "morph", |ui| ui.add(Slider::new(&mut explorer.morph, 0.0..=fold::SQUARE)))
-            .dragged()
+        if row(ui, "morph", "0 is the sphere, 1 the octahedron and 2 the square.", |ui| {
+            ui.add(Slider::new(&mut explorer.morph, 0.0..=fold::SQUARE))
+        })
+        .dragged()
         {
             state.playhead = None;
         }
         let mut direction = explorer.direction;
         for (axis, name) in ["X", "Y", "Z"].into_iter().enumerate() {
-            row(ui, name, |ui| {
+            row(ui, name, "A component of the marked direction.", |ui| {
                 ui.add(
                     Slider::new(&mut direction[axis], -1.0..=1.0)
                         .clamping(egui::SliderClamping::Edits)
@@ -88,9 +93,13 @@ fn code_points(ui: &mut Ui, explorer: &mut Explorer, mode: &Mode) {
     ui.add_enabled_ui(Explorer::code_points(mode, bits).is_some() || shown, |ui| {
         ui.horizontal(|ui| {
             ui.checkbox(&mut shown, "code points")
+                .on_hover_text("Draw every direction that the encoding can hold.")
                 .on_disabled_hover_text("Only an encoding of two channels has them.");
             ui.spacing_mut().slider_width = 90.0;
-            shown |= ui.add(Slider::new(&mut bits, Format::COARSE_BITS).suffix(" bits")).changed();
+            shown |= ui
+                .add(Slider::new(&mut bits, Format::COARSE_BITS).suffix(" bits"))
+                .on_hover_text("In each channel.")
+                .changed();
         });
     });
     explorer.code_bits = shown.then_some(bits);

@@ -21,6 +21,7 @@ pub enum Action {
     Step(Cycle),
     LeaveLesson,
     ToggleCompare,
+    ToggleDither,
     ToggleStretch,
     ToggleInspector,
     ToggleReadout,
@@ -62,6 +63,7 @@ pub static HOTKEYS: &[Hotkey] = &[
     key("C", KeyCode::KeyC, "pin this mode to compare, or unpin", |_| Action::ToggleCompare),
     key("D", KeyCode::KeyD, "next way to show the compare", Action::CompareStyle),
     key("T", KeyCode::KeyT, "contrast stretch on or off", |_| Action::ToggleStretch),
+    key("N", KeyCode::KeyN, "dither on or off", |_| Action::ToggleDither),
     key("I", KeyCode::KeyI, "pixel inspector", |_| Action::ToggleInspector),
     key("M", KeyCode::KeyM, "measure the frame's error", |_| Action::ToggleReadout),
     key("R", KeyCode::KeyR, "RenderDoc capture", |_| Action::Capture),
@@ -81,7 +83,7 @@ pub static HOTKEYS: &[Hotkey] = &[
 pub const OTHER_INPUT: [(&str, &str); 8] = [
     ("Shift", "with a \"next\" key: previous"),
     ("0", "no fault"),
-    ("G, 1 to 9, O", "a lesson; again for the next step"),
+    ("G, 1 to 9, J, K, O", "a lesson; again for the next step"),
     ("drag", "orbit"),
     ("right drag", "pan"),
     ("wheel", "zoom"),
@@ -104,7 +106,7 @@ pub fn action_for(typed: &Key, code: Option<KeyCode>, cycle: Cycle) -> Option<Ac
     let row = [Digit0, Digit1, Digit2, Digit3, Digit4, Digit5, Digit6, Digit7, Digit8, Digit9];
     let text = typed.to_text().unwrap_or_default();
     let digit = row.iter().position(|&digit| Some(digit) == code).map(|digit| digit.to_string());
-    let by_place = [(KeyG, "G"), (KeyO, "O")]
+    let by_place = [(KeyG, "G"), (KeyJ, "J"), (KeyK, "K"), (KeyO, "O")]
         .into_iter()
         .find(|(key, _)| Some(*key) == code && !text.is_ascii());
     match digit.as_deref().or(by_place.map(|(_, name)| name)).unwrap_or(text) {

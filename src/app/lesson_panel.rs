@@ -2,7 +2,11 @@
 
 use egui::{Align, Button, ComboBox, Layout, RichText, Ui, vec2};
 
-use super::{keys::Action, state::State, widgets::WARNING};
+use super::{
+    keys::Action,
+    state::State,
+    widgets::{WARNING, lines},
+};
 use crate::{
     lessons::{Lesson, Place},
     registry::{Choice, Cycle},
@@ -34,6 +38,7 @@ pub fn show(ui: &mut Ui, state: &mut State, place: Place) {
     ui.small("or use the arrow keys");
     ui.add_space(8.0);
     ui.label(RichText::new(place.step().caption).size(15.0).color(egui::Color32::from_gray(235)));
+    state.presentation.lines().inspect(|it| lines(ui, it));
     ui.add_space(10.0);
     ui.label(RichText::new(format!("Try it: {}", place.step().try_this)).size(15.0).color(WARNING));
     ui.add_space(14.0);

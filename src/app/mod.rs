@@ -1,6 +1,7 @@
 //! The window. Input becomes `Action`s, actions change the `State`, and the state is drawn.
 
 mod canvas;
+mod controls;
 mod debug_panel;
 mod fold_panel;
 mod keys;

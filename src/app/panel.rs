@@ -1,84 +1,20 @@
 //! The panel on the left: every setting, the current fault, the G-buffer and the pass times.
 
-use egui::{CollapsingHeader, ComboBox, RichText, Slider, SliderClamping, Ui};
+use egui::{Button, CollapsingHeader, RichText, Ui};
 
 use super::{
+    controls::{Entry, choose, list, number, optional, slider, switch},
     keys::Action,
     lesson_panel, model_panel,
     state::{Inspector, SceneChoice, State},
-    widgets::{self, Readings, WARNING, grid, heading, reading, row},
+    widgets::{self, Readings, WARNING, grid, heading, reading},
 };
 use crate::{
     catalogue::{Fault, Format, Preset},
     registry::{Choice, Cycle},
-    render::{Codec, Compare, ErrorScale, Layout, Light},
-    scene::{from_angles, to_angles},
+    render::{Codec, Compare, ErrorScale, Layout, Light, Rounding, VertexStorage},
+    scene::{from_angles, showroom, to_angles},
 };
-
-/// One entry of a drop-down list. With a reason for rejection, it cannot be chosen and says why.
-struct Entry<T> {
-    value: T,
-    name: String,
-    summary: &'static str,
-    rejection: Option<&'static str>,
-}
-
-impl<T: Choice> Entry<T> {
-    fn of(value: T, rejection: Option<&'static str>) -> Self {
-        Self { value, name: value.name().into(), summary: value.summary(), rejection }
-    }
-}
-
-fn list<T>(
-    ui: &mut Ui,
-    name: &str,
-    current: &str,
-    entries: impl Iterator<Item = Entry<T>>,
-) -> Option<T> {
-    let mut chosen = None;
-    row(ui, name, |ui| {
-        ComboBox::from_id_salt(name)
-            .selected_text(current)
-            .width(170.0)
-            .height(480.0)
-            .truncate()
-            .show_ui(ui, |ui| {
-                for entry in entries {
-                    let button = ui.add_enabled(
-                        entry.rejection.is_none(),
-                        egui::Button::selectable(entry.name == current, &entry.name),
-                    );
-                    if button
-                        .on_hover_text(entry.summary)
-                        .on_disabled_hover_text(entry.rejection.unwrap_or_default())
-                        .clicked()
-                    {
-                        chosen = Some(entry.value);
-                    }
-                }
-            });
-    });
-    chosen
-}
-
-fn choose<T: Choice>(ui: &mut Ui, name: &str, value: &mut T) {
-    *value =
-        list(ui, name, value.name(), T::all().map(|row| Entry::of(row, None))).unwrap_or(*value);
-}
-
-/// A flag may have set a value outside the slider's range, which only an edit should change.
-fn slider<T: egui::emath::Numeric>(
-    value: &mut T,
-    range: std::ops::RangeInclusive<T>,
-) -> Slider<'_> {
-    Slider::new(value, range).clamping(SliderClamping::Edits)
-}
-
-fn toggle(ui: &mut Ui, state: &mut State, mut is_on: bool, text: &str, action: Action) {
-    if ui.toggle_value(&mut is_on, text).changed() {
-        state.apply(action);
-    }
-}
 
 pub fn show(ui: &mut Ui, state: &mut State, readings: &Readings) {
     if let Some(failure) = state.notice.as_ref().filter(|notice| notice.until.is_none()) {
@@ -111,26 +47,7 @@ fn settings(ui: &mut Ui, state: &mut State, readings: &Readings) {
     fault(ui, state);
     heading(ui, "Picture");
     grid(ui, "picture", |ui| picture(ui, state));
-    ui.horizontal_wrapped(|ui| {
-        toggle(
-            ui,
-            state,
-            state.presentation.settings.compare.is_some(),
-            "Compare (C)",
-            Action::ToggleCompare,
-        );
-        toggle(
-            ui,
-            state,
-            state.inspector != Inspector::Off,
-            "Inspect (I)",
-            Action::ToggleInspector,
-        );
-        toggle(ui, state, state.shows_readout, "Measure (M)", Action::ToggleReadout);
-        toggle(ui, state, false, "Capture (R)", Action::Capture);
-        toggle(ui, state, false, "Screenshot (P)", Action::Screenshot);
-        toggle(ui, state, state.shows_help, "Help (H)", Action::ToggleHelp);
-    });
+    ui.horizontal_wrapped(|ui| tools(ui, state));
     if let Some(compare) = &mut state.presentation.settings.compare {
         grid(ui, "compare", |ui| compared(ui, compare, &state.available));
     }
@@ -173,6 +90,37 @@ fn settings(ui: &mut Ui, state: &mut State, readings: &Readings) {
     CollapsingHeader::new("Keys").show_unindented(ui, widgets::keys);
 }
 
+fn tools(ui: &mut Ui, state: &mut State) {
+    let tools = [
+        (
+            "Compare (C)",
+            "Pin this mode on the right, and change the left.",
+            state.presentation.settings.compare.is_some(),
+            Action::ToggleCompare,
+        ),
+        (
+            "Inspect (I)",
+            "Read one pixel's codes and normal back.",
+            state.inspector != Inspector::Off,
+            Action::ToggleInspector,
+        ),
+        (
+            "Measure (M)",
+            "Show the frame's error, in degrees.",
+            state.shows_readout,
+            Action::ToggleReadout,
+        ),
+        ("Capture (R)", "Save this frame for RenderDoc.", false, Action::Capture),
+        ("Screenshot (P)", "Save the picture as a PNG.", false, Action::Screenshot),
+        ("Help (H)", "List the keys.", state.shows_help, Action::ToggleHelp),
+    ];
+    for (name, tip, is_on, action) in tools {
+        if ui.add(Button::new(name).selected(is_on)).on_hover_text(tip).clicked() {
+            state.apply(action);
+        }
+    }
+}
+
 const UNAVAILABLE: &str = "unavailable on this device";
 
 fn presets(available: &[&'static Format]) -> impl Iterator<Item = Entry<&'static Preset>> {
@@ -193,7 +141,13 @@ fn mode(ui: &mut Ui, state: &mut State) {
         rejection: state.format_for(&codec).is_none().then_some(UNAVAILABLE),
         value: codec,
     });
-    if let Some(codec) = list(ui, "encoding (E)", &mode.codec().to_string(), codecs) {
+    if let Some(codec) = list(
+        ui,
+        "encoding (E)",
+        "How a normal becomes two or three numbers.",
+        &mode.codec().to_string(),
+        codecs,
+    ) {
         state.set_codec(&codec);
     }
     let format_entry = |format| {
@@ -204,23 +158,47 @@ fn mode(ui: &mut Ui, state: &mut State) {
                 .or((!state.available.contains(&format)).then_some(UNAVAILABLE)),
         )
     };
-    if let Some(format) =
-        list(ui, "format (F)", mode.format().name, <&Format>::all().map(format_entry))
-    {
+    if let Some(format) = list(
+        ui,
+        "format (F)",
+        "The channels and bits of the target that holds them.",
+        mode.format().name,
+        <&Format>::all().map(format_entry),
+    ) {
         state.set_codec_and_format(mode.codec(), format);
     }
     let faults = <&Fault>::all()
         .map(|fault| Entry::of(fault, fault.rejection_reason(mode.encoding(), mode.format())));
     let with_fault =
-        list(ui, "fault (B)", mode.fault().name, faults).map(|fault| mode.with_fault(fault));
-    let preset =
-        list(ui, "engine", mode.preset().map_or("", Choice::name), presets(&state.available))
-            .map(|preset| mode.beside(preset.name));
-    if let Some(chosen) = with_fault.or(preset) {
+        list(ui, "fault (B)", "A mistake to make on purpose.", mode.fault().name, faults)
+            .map(|fault| mode.with_fault(fault));
+    let preset = list(
+        ui,
+        "engine",
+        "Store normals as this engine does.",
+        mode.preset().map_or("", Choice::name),
+        presets(&state.available),
+    )
+    .map(|preset| mode.beside(preset.name));
+    choose(
+        ui,
+        "space",
+        "The axes that a normal is in when it is encoded.",
+        &mut state.presentation.settings.mode.space,
+    );
+    let roundings =
+        Rounding::all().map(|it| Entry::of(it, it.rejection_reason(mode.codec(), mode.format())));
+    let rounded = list(
+        ui,
+        "rounding",
+        "How the stored code is picked. N turns dither on and off.",
+        mode.rounding().name(),
+        roundings,
+    )
+    .map(|it| mode.with_rounding(it));
+    if let Some(chosen) = with_fault.or(preset).or(rounded) {
         state.attempt(|state| chosen.map(|mode| state.presentation.settings.mode = mode));
     }
-    choose(ui, "space", &mut state.presentation.settings.mode.space);
-    choose(ui, "rounding", &mut state.presentation.settings.mode.rounding);
 }
 
 /// The fault's text or, with none, the preset's.
@@ -236,6 +214,9 @@ fn fault(ui: &mut Ui, state: &mut State) {
     ui.colored_label(WARNING, fault.summary);
     ui.label(fault.symptom);
     ui.label(format!("Fix: {}", fault.fix));
+    if state.presentation.lesson.is_none() {
+        state.presentation.lines().inspect(|it| widgets::lines(ui, it));
+    }
     if state.presentation.scene.name == fault.scene {
         ui.label(RichText::new(fault.look).strong());
     } else if ui
@@ -259,36 +240,71 @@ fn picture(ui: &mut Ui, state: &mut State) {
         };
         Entry { value, name, summary, rejection: None }
     });
-    if let Some(scene) = list(ui, "scene (S)", &state.presentation.scene.name, scenes) {
+    if let Some(scene) =
+        list(ui, "scene (S)", "What is drawn.", &state.presentation.scene.name, scenes)
+    {
         state.set_scene(scene);
     }
     let settings = &mut state.presentation.settings;
-    choose(ui, "view (V)", &mut settings.view);
-    choose(ui, "shading (L)", &mut settings.shading);
-    row(ui, "stretch (T)", |ui| {
-        ui.add(slider(&mut settings.stretch.factor, 1.0..=40.0).logarithmic(true))
-    });
+    choose(ui, "view (V)", "The lit picture, or something that goes into it.", &mut settings.view);
+    choose(ui, "shading (L)", "The lighting model.", &mut settings.shading);
+    let stretch = slider(&mut settings.stretch.factor, 1.0..=40.0).logarithmic(true);
+    number(
+        ui,
+        "stretch (T)",
+        "Magnifies the contrast of diffuse light, so that bands show.",
+        stretch,
+    );
     if settings.view.is_error() || state.shows_readout {
         let mut linear =
             if let ErrorScale::UpTo(high) = settings.error_scale { Some(high) } else { None };
-        optional(ui, "linear error", &mut linear, 1.0, 0.001..=180.0);
+        optional(
+            ui,
+            "linear error",
+            "A linear scale up to this many degrees, in place of the logarithmic one.",
+            &mut linear,
+            1.0,
+            0.001..=180.0,
+        );
         settings.error_scale = linear.map_or(ErrorScale::Logarithmic, ErrorScale::UpTo);
     }
+    // The first screen is kept simple.
+    let current = settings.vertex_storage_in(&settings.mode);
+    if state.presentation.scene.name != showroom::NAME || current != VertexStorage::Float {
+        let is_fixed = VertexStorage::of_fault(settings.mode.fault()).is_some();
+        let storages = VertexStorage::all().map(|it| {
+            Entry::of(it, (is_fixed && it != current).then_some("the fault needs its own storage"))
+        });
+        let chosen = list(
+            ui,
+            "vertices",
+            "How vertex buffers hold normals and tangents.",
+            current.name(),
+            storages,
+        );
+        settings.vertex_storage = chosen.unwrap_or(settings.vertex_storage);
+    }
     if state.presentation.scene.has_normal_maps() {
-        choose(ui, "normal maps", &mut settings.map_storage);
-        row(ui, "", |ui| ui.checkbox(&mut settings.directx_maps, "DirectX maps (+Y down)"));
+        choose(ui, "normal maps", "How they are stored on the device.", &mut settings.map_storage);
+        switch(
+            ui,
+            "DirectX maps (+Y down)",
+            "Read the maps' green the other way up.",
+            &mut settings.directx_maps,
+        );
     }
 }
 
 fn compared(ui: &mut Ui, compare: &mut Compare, available: &[&'static Format]) {
     let current = compare.mode.preset().map_or(compare.mode.to_string(), ToString::to_string);
-    if let Some(preset) = list(ui, "other side", &current, presets(available))
+    if let Some(preset) =
+        list(ui, "other side", "The mode on the right.", &current, presets(available))
         && let Ok(mode) = compare.mode.beside(preset.name)
     {
         compare.mode = mode;
     }
     let mut style = compare.style;
-    choose(ui, "shown as (D)", &mut style);
+    choose(ui, "shown as (D)", "How the two modes share the picture.", &mut style);
     if style != compare.style {
         compare.restyle(style);
     }
@@ -297,36 +313,52 @@ fn compared(ui: &mut Ui, compare: &mut Compare, available: &[&'static Format]) {
 fn stage(ui: &mut Ui, state: &mut State) {
     let settings = &mut state.presentation.settings;
     let mut angles = to_angles(settings.to_light()).map(f64::to_degrees);
-    let around =
-        row(ui, "light around", |ui| ui.add(slider(&mut angles.x, -180.0..=180.0).max_decimals(0)));
-    let above =
-        row(ui, "light above", |ui| ui.add(slider(&mut angles.y, -90.0..=90.0).max_decimals(0)));
-    if (around | above).changed() {
+    let around = number(
+        ui,
+        "light around",
+        "The light's bearing, in degrees.",
+        slider(&mut angles.x, -180.0..=180.0).max_decimals(0),
+    );
+    let above = number(
+        ui,
+        "light above",
+        "The light's height, in degrees.",
+        slider(&mut angles.y, -90.0..=90.0).max_decimals(0),
+    );
+    if around || above {
         settings.light = Light::From(from_angles(angles.map(f64::to_radians)));
     }
-    row(ui, "field of view", |ui| ui.add(slider(&mut settings.camera.fov_deg, 1.0..=120.0)));
-    row(ui, "stretch pivot", |ui| ui.add(slider(&mut settings.stretch.pivot, 0.0..=1.0)));
-    optional(ui, "roughness", &mut settings.roughness, 0.3, 0.0..=1.0);
-    optional(ui, "metallic", &mut settings.metallic, 0.0, 0.0..=1.0);
-    row(ui, "exposure", |ui| ui.add(slider(&mut settings.exposure, -4.0..=4.0)));
-    row(ui, "", |ui| ui.checkbox(&mut settings.clay, "clay"));
-    row(ui, "", |ui| ui.checkbox(&mut settings.two_sided, "two-sided"));
-}
-
-/// A value that is set only while its box is ticked. A range that starts above zero is logarithmic.
-fn optional(
-    ui: &mut Ui,
-    name: &str,
-    value: &mut Option<f32>,
-    usual: f32,
-    range: std::ops::RangeInclusive<f32>,
-) {
-    row(ui, name, |ui| {
-        let (mut is_set, mut number) = (value.is_some(), value.unwrap_or(usual));
-        ui.checkbox(&mut is_set, "");
-        ui.spacing_mut().slider_width = 84.0;
-        let logarithmic = *range.start() > 0.0;
-        is_set |= ui.add(slider(&mut number, range).logarithmic(logarithmic)).changed();
-        *value = is_set.then_some(number);
-    });
+    number(
+        ui,
+        "field of view",
+        "From top to bottom, in degrees.",
+        slider(&mut settings.camera.fov_deg, 1.0..=120.0),
+    );
+    number(
+        ui,
+        "stretch pivot",
+        "The luminance that the stretch leaves as it is.",
+        slider(&mut settings.stretch.pivot, 0.0..=1.0),
+    );
+    number(
+        ui,
+        "exposure",
+        "In stops. Each doubles the light.",
+        slider(&mut settings.exposure, -4.0..=4.0),
+    );
+    let tip = "In place of every material's own.";
+    optional(ui, "roughness", tip, &mut settings.roughness, 0.3, 0.0..=1.0);
+    optional(ui, "metallic", tip, &mut settings.metallic, 0.0, 0.0..=1.0);
+    switch(
+        ui,
+        "clay",
+        "Draw every material as plain clay, with its normal map.",
+        &mut settings.clay,
+    );
+    switch(
+        ui,
+        "two-sided",
+        "Draw back faces too, with their normals flipped.",
+        &mut settings.two_sided,
+    );
 }

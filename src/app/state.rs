@@ -11,11 +11,11 @@ use glam::UVec2;
 
 use super::keys::Action;
 use crate::{
-    catalogue::{Fault, Format},
+    catalogue::Format,
     import::Loading,
     lessons::{BuiltIn, Place, Placement, Presentation},
     registry::{Choice, Cycle, others_of},
-    render::{Codec, CodecFile, Compare, Light, Mode, Size},
+    render::{Codec, CodecFile, Compare, Light, Mode, Rounding, Size},
     scene::{fold, showroom},
     tools::check::CheckedModel,
 };
@@ -101,7 +101,8 @@ impl State {
 
     pub fn title(&self) -> String {
         let mode = self.mode();
-        format!("octalab {} {} {}", mode.codec(), mode.format(), mode.fault())
+        let dither = if mode.is_dithered() { " dither" } else { "" };
+        format!("octalab {} {} {}{dither}", mode.codec(), mode.format(), mode.fault())
     }
 
     pub fn apply(&mut self, action: Action) {
@@ -130,6 +131,10 @@ impl State {
             Action::ToggleCompare => {
                 settings.compare = settings.compare.is_none().then(|| Compare::with(mode))
             }
+            Action::ToggleDither => match with_dither_toggled(&mode) {
+                Ok(mode) => settings.mode = mode,
+                Err(reason) => self.say(format!("{reason}.")),
+            },
             Action::ToggleStretch if settings.stretch.factor == 1.0 => {
                 settings.stretch.factor = self.stretch_to_restore.unwrap_or(USUAL_STRETCH);
             }
@@ -208,10 +213,7 @@ impl State {
     /// The modes that are one key away, the likeliest first.
     pub fn neighbours(&self) -> Vec<Mode> {
         let mode = self.mode();
-        let changed = |codec: &Codec, format| {
-            let with = |fault| mode.changed(codec.clone(), format, fault).ok();
-            with(mode.fault()).or_else(|| with(Fault::none()))
-        };
+        let changed = |codec: &Codec, format| carried_over(mode, codec, format).0.ok();
         let beside = |cycle| {
             let codec = self.next_codec(cycle);
             [
@@ -221,7 +223,7 @@ impl State {
             ]
         };
         let cycled = [Cycle::Next, Cycle::Previous].into_iter().flat_map(beside).flatten();
-        cycled.chain([mode.without_fault()]).collect()
+        cycled.chain([mode.without_fault()]).chain(with_dither_toggled(mode)).collect()
     }
 
     pub fn codecs(&self) -> Vec<Codec> {
@@ -242,14 +244,11 @@ impl State {
         self.set_codec_and_format(codec, self.format_for(codec).unwrap_or(self.mode().format()));
     }
 
-    /// The fault stays if it still has a meaning.
     pub fn set_codec_and_format(&mut self, codec: &Codec, format: &'static Format) {
-        let mut fault = self.mode().fault();
-        if let Some(reason) = fault.rejection_reason(codec.encoding(), format) {
-            self.say(format!("{fault} was turned off: {reason}."));
-            fault = Fault::none();
+        let (changed, notices) = carried_over(self.mode(), codec, format);
+        if !notices.is_empty() {
+            self.say(notices.join(" "));
         }
-        let changed = self.mode().changed(codec.clone(), format, fault);
         self.attempt(|state| changed.map(|mode| state.presentation.settings.mode = mode));
     }
 
@@ -359,6 +358,28 @@ impl State {
             self.fail(&error);
         }
     }
+}
+
+/// The fault and the dither stay if they still have a meaning. A notice names each that does not.
+fn carried_over(
+    mode: &Mode,
+    codec: &Codec,
+    format: &'static Format,
+) -> (Result<Mode>, Vec<String>) {
+    let (mut kept, mut notices) = (mode.clone(), Vec::new());
+    if let Some(reason) = mode.fault().rejection_reason(codec.encoding(), format) {
+        notices.push(format!("{} was turned off: {reason}.", mode.fault()));
+        kept = kept.without_fault();
+    }
+    if let Some(reason) = mode.rounding().rejection_reason(codec, format) {
+        notices.push(format!("{} was turned off: {reason}.", mode.rounding()));
+        kept = kept.without_dither();
+    }
+    (kept.changed(codec.clone(), format, kept.fault()), notices)
+}
+
+fn with_dither_toggled(mode: &Mode) -> Result<Mode> {
+    mode.with_rounding(if mode.is_dithered() { Rounding::Grid } else { Rounding::Dither })
 }
 
 fn with_next_fault(mode: &Mode, cycle: Cycle) -> Mode {

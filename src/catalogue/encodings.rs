@@ -29,7 +29,9 @@ static ENCODINGS: &[Encoding] = &[
         source: "This project, after Zucker and Higashi 2018 and Schütz 2023; see docs/encodings.md",
         default_format: "rg8-snorm",
         steps: &[Fold, Remap, Normalize],
-        encode: |n, steps| steps.search(n, f64s::oct_warped::unwarp(n), f64s::oct_warped::decode),
+        encode: |n, steps| {
+            steps.search(n, f64s::oct_warped::unwarp(n, steps.channel()), f64s::oct_warped::decode)
+        },
         decode: |e, steps| steps.unfolded(e).map(f64s::oct_warped::warp),
         library: |n, channel| stored(oct_warped::encode(n, channel), channel, oct_warped::decode),
         ..OCT

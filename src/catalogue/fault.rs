@@ -8,7 +8,7 @@ use crate::registry::{Choice, choices};
 choices! {
     /// Where in the pipeline a mistake is made.
     Stage, "stage" {
-        Mesh = "mesh": "When the tangents are built.",
+        Mesh = "mesh": "When the tangents are built or packed.",
         Vertex = "vertex": "In the vertex shader.",
         Rasterizer = "rasterizer": "When faces are culled.",
         Sampler = "sampler": "When a texture is sampled.",
@@ -29,6 +29,10 @@ pub enum Injection {
     Surface,
     AveragedTangents,
     RawTangents,
+    /// In the packing of QTangents.
+    UnbiasedQTangent,
+    /// In the GLSL that unpacks a vertex's frame.
+    UndecodedFrame,
     /// In the front face that each draw sets.
     Winding,
     /// In other engines only: the codes go to another encoding's decoder.
@@ -74,7 +78,7 @@ impl Fault {
     /// Whether the normal is already wrong when it reaches the encoder.
     pub fn is_of_tangent_frame(&self) -> bool {
         use Injection::*;
-        matches!(self.injection, Surface | AveragedTangents | RawTangents | Winding)
+        !matches!(self.injection, Nothing | Codec(_) | Filter | OtherDecoder)
     }
 
     /// Whether the target is right, and only what reads it is wrong.

@@ -68,6 +68,7 @@ impl Advise {
                 json!({
                     "encoding": trial.mode.codec().to_string(),
                     "format": trial.mode.format().name,
+                    "rounding": trial.mode.rounding().name(),
                     "bits": trial.mode.bits(),
                     "bytes": trial.bytes(),
                     "spare_bits": trial.spare_bits(),
@@ -80,7 +81,7 @@ impl Advise {
                 })
             };
             return print_json(&json!({
-                "recommended": { "encoding": best.mode.codec().to_string(), "format": best.mode.format().name },
+                "recommended": { "encoding": best.mode.codec().to_string(), "format": best.mode.format().name, "rounding": best.mode.rounding().name() },
                 "visible_from": { "flip_p99": advice::VISIBLE_P99, "flip_p999": advice::VISIBLE_P999 },
                 "device": renderer.gpu.adapter.name,
                 "results": trials.iter().map(as_json).collect::<Vec<_>>(),
@@ -104,7 +105,7 @@ impl Advise {
         for trial in &trials {
             table.row([
                 trial.mode.codec().to_string(),
-                trial.mode.format().to_string(),
+                stored_as(trial),
                 trial.bytes().to_string(),
                 trial.spare_bits().to_string(),
                 format!("{:.4}", trial.flip_mean),
@@ -158,7 +159,11 @@ impl Advise {
 }
 
 fn in_words(trial: &Trial) -> String {
-    format!("{} in {}", trial.mode.codec(), trial.mode.format())
+    format!("{} in {}", trial.mode.codec(), stored_as(trial))
+}
+
+fn stored_as(trial: &Trial) -> String {
+    format!("{}{}", trial.mode.format(), if trial.mode.is_dithered() { " with dither" } else { "" })
 }
 
 fn spare_channels(trial: &Trial) -> String {

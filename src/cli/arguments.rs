@@ -18,7 +18,7 @@ use crate::{
     registry::Choice,
     render::{
         Codec, CodecFile, Compare, CompareStyle, ErrorScale, Light, MapStorage, Mode, Renderer,
-        RoundTrip, Rounding, Shading, Size, Space, View, is_available,
+        RoundTrip, Rounding, Shading, Size, Space, VertexStorage, View,
     },
     scene::{Panorama, Scene, fold},
     tools::{
@@ -45,7 +45,7 @@ pub struct ModeFlags {
     /// Store normals as an engine does
     #[arg(long, value_name = "NAME", value_parser = choice::<&Preset>(), conflicts_with_all = ["encoding", "format", "codec"])]
     preset: Option<&'static Preset>,
-    /// Who picks the stored code [default: grid]
+    /// How the stored code is picked [default: grid]
     #[arg(long, value_parser = choice::<Rounding>())]
     rounding: Option<Rounding>,
     #[command(flatten)]
@@ -102,12 +102,15 @@ impl ModeFlags {
     fn over(&self, base: &Mode) -> Result<Mode> {
         let mut mode = self.preset.map_or(Ok(base.without_fault()), Preset::mode)?;
         mode.space = self.space.unwrap_or(mode.space);
-        mode.rounding = self.rounding.unwrap_or(mode.rounding);
         let (codec, own_format) = match self.chosen_codec()? {
             Some(codec) => (codec.clone(), codec.default_format()?),
             None => (mode.codec().clone(), mode.format()),
         };
-        mode.changed(codec, self.format.unwrap_or(own_format), self.fault.unwrap_or(base.fault()))
+        let (format, fault) =
+            (self.format.unwrap_or(own_format), self.fault.unwrap_or(base.fault()));
+        let changed = mode.without_dither().changed(codec, format, fault);
+        changed
+            .and_then(|it| it.with_rounding(self.rounding.unwrap_or(mode.rounding())))
             .map_err(usage)
     }
 
@@ -115,14 +118,13 @@ impl ModeFlags {
         Ok(self.codec.read(self.encoding)?.or(self.encoding.map(Codec::BuiltIn)))
     }
 
-    /// For `--all`: every mode that the device has, narrowed by whichever flags were given.
-    pub fn all_modes(&self, gpu: &Gpu) -> Result<Vec<Mode>> {
+    /// For `--all`: every mode whose format is available, narrowed by whichever flags were given.
+    pub fn all_modes(&self, is_available: impl Fn(&Format) -> bool) -> Result<Vec<Mode>> {
         let codecs =
             self.chosen_codec()?.map_or_else(|| Codec::built_in().collect(), |codec| vec![codec]);
         let formats =
             <&Format>::all().filter(|format| self.format.is_none_or(|wanted| wanted == *format));
-        let (formats, missing): (Vec<_>, Vec<_>) =
-            formats.partition(|format| is_available(gpu, format));
+        let (formats, missing): (Vec<_>, Vec<_>) = formats.partition(|format| is_available(format));
         missing.iter().for_each(|format| {
             log::warn!("{format} is unavailable on this device, and is left out")
         });
@@ -205,6 +207,9 @@ pub struct FrameFlags {
     /// Draw back faces too, with their normals flipped
     #[arg(long)]
     two_sided: bool,
+    /// How vertex buffers hold normals and tangents [default: float]
+    #[arg(long, value_name = "NAME", value_parser = choice::<VertexStorage>())]
+    vertex_storage: Option<VertexStorage>,
     /// How normal maps are stored on the device [default: rgba8]
     #[arg(long, value_name = "NAME", value_parser = choice::<MapStorage>())]
     map_storage: Option<MapStorage>,
@@ -224,7 +229,7 @@ pub struct FrameFlags {
 pub struct Show {
     /// An .obj, .gltf, .glb or .fbx model, or a normal map, in place of a built-in scene
     pub model: Option<PathBuf>,
-    /// The other side of a split: ENCODING:FORMAT[:FAULT], FILE:FORMAT, or a preset
+    /// The other side of a split: ENCODING:FORMAT[:FAULT][:dither], FILE:FORMAT, or a preset
     #[arg(long, value_name = "SPEC")]
     compare: Option<String>,
     /// How the two sides are shown [default: split]
@@ -286,6 +291,12 @@ impl Show {
         settings.roughness = frame.roughness.or(settings.roughness);
         settings.metallic = frame.metallic.or(settings.metallic);
         settings.error_scale = frame.error_max.map_or(settings.error_scale, ErrorScale::UpTo);
+        settings.vertex_storage = frame.vertex_storage.unwrap_or(settings.vertex_storage);
+        let own = settings.vertex_storage_in(&settings.mode);
+        if frame.vertex_storage.is_some_and(|wanted| wanted != own) {
+            let fault = settings.mode.fault();
+            return Err(usage(anyhow::anyhow!("{fault} is a fault of --vertex-storage {own}")));
+        }
         settings.map_storage = frame.map_storage.unwrap_or(settings.map_storage);
         settings.exposure = frame.exposure.unwrap_or(settings.exposure);
         settings.clay |= frame.clay;

@@ -15,6 +15,7 @@ use crate::{
     gpu::GpuOptions,
     io::limits,
     registry::Choice,
+    render::is_available,
     tools::measure::bench::{self, Timing},
 };
 
@@ -40,7 +41,7 @@ impl Bench {
             (&presentation.settings, self.show.size(), renderer.gpu.clone());
         // A compare's two modes take turns, each over the whole frame.
         let modes = if self.all {
-            self.show.mode.all_modes(&gpu)?
+            self.show.mode.all_modes(|it| is_available(&gpu, it))?
         } else {
             settings.modes().cloned().collect()
         };

@@ -28,10 +28,15 @@ pub struct Export {
 
 impl Export {
     pub fn run(self, options: &GpuOptions) -> Result<()> {
-        let mut mode = self.mode.mode()?;
+        let mode = self.mode.mode()?;
         if mode.fault() != Fault::none() || mode.encoding().is_none() {
             return Err(usage(anyhow!(
                 "only built-in codecs are exported, and only when they are right: leave out --fault and --codec"
+            )));
+        }
+        if mode.is_dithered() {
+            return Err(usage(anyhow!(
+                "dither is not part of a codec: add its noise to what the encoder returns, as shaders/target.glsl does"
             )));
         }
         let mut errors = Vec::new();
@@ -47,7 +52,7 @@ impl Export {
             let mut trip = RoundTrip::new(&Gpu::headless(options)?)?;
             let directions = directions::uniform(DEFAULT_SAMPLES, mode.domain());
             for (rounding, condition) in roundings {
-                mode.rounding = *rounding;
+                let mode = mode.with_rounding(*rounding)?;
                 let error = error_over(&mut trip, &mode, &directions, |_| {})?;
                 errors.push((
                     error,

@@ -10,7 +10,7 @@ use crate::{
     gpu::{Adapter, Gpu, GpuOptions, Instance},
     lessons::{BuiltIn, Lesson},
     registry::Choice,
-    render::{Codec, MapStorage, Shading, View, is_available},
+    render::{Codec, MapStorage, Shading, VertexStorage, View, is_available},
 };
 
 #[derive(Args)]
@@ -50,6 +50,7 @@ impl List {
             ("scenes", rows(|_: &BuiltIn| json!({}))),
             ("views", rows(|_: &View| json!({}))),
             ("shadings", rows(|_: Shading| json!({}))),
+            ("vertex_storages", rows(|_: VertexStorage| json!({}))),
             ("map_storages", rows(|_: MapStorage| json!({}))),
             (
                 "lessons",

@@ -20,7 +20,7 @@ use crate::{
         outputs::{self, PNG},
     },
     registry::Choice,
-    render::{Precision, RoundTrip},
+    render::{Precision, RoundTrip, is_available},
     tools::measure::{DEFAULT_SAMPLES, Measurement, Sample, direction_file, measure, plots},
 };
 
@@ -67,7 +67,10 @@ impl Measure {
             })?;
         self.plot.iter().try_for_each(|path| outputs::check(path, PNG))?;
         let gpu = Gpu::headless(options)?;
-        let mut modes = one.map_or_else(|| self.mode.all_modes(&gpu), |mode| Ok(vec![mode]))?;
+        let mut modes = one.map_or_else(
+            || self.mode.all_modes(|it| is_available(&gpu, it)),
+            |mode| Ok(vec![mode]),
+        )?;
 
         modes.iter_mut().for_each(|mode| mode.precision = self.precision);
         RoundTrip::try_out(&gpu, &modes[0])?;
@@ -153,7 +156,9 @@ fn as_json(result: &Measurement) -> Value {
         "encoding": mode.codec().to_string(),
         "format": mode.format().name,
         "fault": mode.fault().name,
-        "precision": mode.precision.name(), "domain": mode.domain().name(),
+        "rounding": mode.rounding().name(),
+        "precision": mode.precision.name(),
+        "domain": mode.domain().name(),
         "bits": mode.bits(),
         "spare_bits": result.spare_bits(),
         "bytes_per_pixel": mode.format().bytes_per_pixel(),

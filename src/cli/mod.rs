@@ -5,6 +5,7 @@ mod arguments;
 mod bench;
 mod card;
 mod check;
+mod cost;
 mod diagnose;
 mod export;
 mod findings;
@@ -61,6 +62,8 @@ enum Command {
     Probe(probe::Probe),
     /// Measure a mode's error through the shipped shaders and a real attachment
     Measure(measure::Measure),
+    /// Count what a codec costs, by the statistics of the device's own compiler
+    Cost(cost::Cost),
     /// Write the test card: a model whose screenshot shows what an engine does wrong to normals
     Card(card::Card),
     /// Name the fault in another engine's screenshot of the card, or in its capture, buffer, pixel or shader
@@ -110,6 +113,7 @@ fn dispatch(cli: Cli, options: &GpuOptions, started: Instant) -> Result<()> {
         Command::Advise(advise) => advise.run(options),
         Command::Probe(probe) => probe.run(),
         Command::Measure(measure) => measure.run(options),
+        Command::Cost(cost) => cost.run(options),
         Command::Card(card) => card.run(),
         Command::Diagnose(diagnose) => diagnose.run(options),
         Command::Export(export) => export.run(options),

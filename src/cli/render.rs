@@ -94,6 +94,7 @@ impl Render {
                 "encoding": mode.codec().to_string(),
                 "format": mode.format().name,
                 "fault": mode.fault().name,
+                "rounding": mode.rounding().name(),
                 "space": mode.space.name(),
                 "device": device,
                 "pixels": error.count,

@@ -15,6 +15,8 @@
 //! assert!((x - 0.199).abs() + (y + 0.398).abs() + (z + 0.896).abs() < 0.001);
 //! ```
 //!
+//! [`vertex`] packs whole tangent frames.
+//!
 //! A zero or non-finite vector gives meaningless codes, and never a panic.
 
 // The renderer's reference compiles these same files a second time, with `f64` here.
@@ -36,6 +38,7 @@ pub mod spheremap;
 pub mod spherical;
 mod steps;
 pub mod stereographic;
+pub mod vertex;
 pub mod xy;
 pub mod xyz;
 

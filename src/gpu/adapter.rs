@@ -7,10 +7,33 @@ use ash::{ext, khr, vk};
 
 use super::{Instance, Surface, instance::NO_DEVICE};
 
-/// Asked for as extensions, not as Vulkan 1.3: RenderDoc and MoltenVK may report an older version.
-/// Each guarantees the feature of the same name.
-pub(super) const EXTENSIONS: [&CStr; 3] =
-    [khr::dynamic_rendering::NAME, khr::synchronization2::NAME, ext::extended_dynamic_state::NAME];
+/// What a device is opened for.
+#[derive(Clone, Copy)]
+pub enum Purpose<'a> {
+    Headless,
+    Window(&'a Surface),
+    /// Its compiler's statistics.
+    Statistics,
+}
+
+impl Purpose<'_> {
+    /// Asked for as extensions, not as Vulkan 1.3: RenderDoc and MoltenVK may report an older version.
+    /// Each guarantees the feature of the same name.
+    pub(super) fn extensions(self) -> impl Iterator<Item = &'static CStr> {
+        let own = match self {
+            Self::Headless => None,
+            Self::Window(_) => Some(khr::swapchain::NAME),
+            Self::Statistics => Some(khr::pipeline_executable_properties::NAME),
+        };
+        [
+            khr::dynamic_rendering::NAME,
+            khr::synchronization2::NAME,
+            ext::extended_dynamic_state::NAME,
+        ]
+        .into_iter()
+        .chain(own)
+    }
+}
 
 pub struct Adapter {
     pub name: String,
@@ -50,7 +73,7 @@ impl Adapter {
     pub(super) fn choose(
         instance: &Instance,
         wanted: Option<&str>,
-        surface: Option<&Surface>,
+        purpose: Purpose,
     ) -> Result<(Self, u32)> {
         let mut adapters: Vec<_> = Self::all(instance)?.into_iter().enumerate().collect();
         ensure!(!adapters.is_empty(), NO_DEVICE);
@@ -71,7 +94,7 @@ impl Adapter {
         adapters.sort_by_key(|(_, adapter)| adapter.rank_and_kind());
         let mut reasons = Vec::new();
         for (_, adapter) in adapters {
-            match adapter.queue_family(surface) {
+            match adapter.queue_family(purpose) {
                 Ok(family) => return Ok((adapter, family)),
                 Err(rejection) => reasons.push(format!("{} {rejection}", adapter.name)),
             }
@@ -101,21 +124,20 @@ impl Adapter {
         self.extensions.iter().any(|offer| offer.extension_name_as_c_str() == Ok(extension))
     }
 
-    fn queue_family(&self, surface: Option<&Surface>) -> Result<u32> {
+    fn queue_family(&self, purpose: Purpose) -> Result<u32> {
         ensure!(self.properties.api_version >= vk::API_VERSION_1_2, "lacks Vulkan 1.2");
-        let mut needed = EXTENSIONS.into_iter().chain(surface.map(|_| khr::swapchain::NAME));
-        if let Some(missing) = needed.find(|name| !self.offers(name)) {
+        if let Some(missing) = purpose.extensions().find(|name| !self.offers(name)) {
             bail!("lacks {}", missing.to_string_lossy());
         }
         let draws = |family: &u32| {
             self.families[*family as usize].queue_flags.contains(vk::QueueFlags::GRAPHICS)
         };
         let mut drawing = (0..self.families.len() as u32).filter(draws);
-        match surface {
-            Some(surface) => drawing
+        match purpose {
+            Purpose::Window(surface) => drawing
                 .find(|&family| surface.accepts(self.raw, family))
                 .context("cannot present to this display"),
-            None => drawing.next().context("cannot draw"),
+            _ => drawing.next().context("cannot draw"),
         }
     }
 }

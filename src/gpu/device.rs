@@ -13,7 +13,7 @@ use gpu_allocator::{
     vulkan::{Allocator, AllocatorCreateDesc},
 };
 
-use super::{Adapter, Instance, Surface, Validation, adapter::EXTENSIONS};
+use super::{Adapter, Instance, Validation, adapter::Purpose};
 
 /// RenderDoc saves whole blocks, so small ones keep captures small.
 const BLOCK_BYTES: u64 = 8 << 20;
@@ -37,6 +37,7 @@ pub struct Device {
     pub(super) rendering: khr::dynamic_rendering::Device,
     pub(super) sync: khr::synchronization2::Device,
     pub(super) dynamic_state: ext::extended_dynamic_state::Device,
+    pub(super) keeps_statistics: bool,
     /// The fence of the submission that may still be running.
     pub(super) in_flight: Cell<Option<vk::Fence>>,
     /// Alive while commands are being recorded.
@@ -47,13 +48,13 @@ impl Device {
     pub(super) fn new(
         instance: Rc<Instance>,
         options: &GpuOptions,
-        surface: Option<&Surface>,
+        purpose: Purpose,
     ) -> Result<Rc<Self>> {
-        let (adapter, family) = Adapter::choose(&instance, options.device.as_deref(), surface)?;
+        let (adapter, family) = Adapter::choose(&instance, options.device.as_deref(), purpose)?;
         let portability = Some(khr::portability_subset::NAME).filter(|name| adapter.offers(name));
-        let optional = [portability, surface.map(|_| khr::swapchain::NAME)].into_iter().flatten();
         let extensions: Vec<_> =
-            EXTENSIONS.into_iter().chain(optional).map(|name| name.as_ptr()).collect();
+            purpose.extensions().chain(portability).map(|name| name.as_ptr()).collect();
+        let keeps_statistics = matches!(purpose, Purpose::Statistics);
 
         let queues = [vk::DeviceQueueCreateInfo::default()
             .queue_family_index(family)
@@ -68,13 +69,18 @@ impl Device {
         let mut sync = vk::PhysicalDeviceSynchronization2Features::default().synchronization2(true);
         let mut dynamic = vk::PhysicalDeviceExtendedDynamicStateFeaturesEXT::default()
             .extended_dynamic_state(true);
-        let info = vk::DeviceCreateInfo::default()
+        let mut statistics = vk::PhysicalDevicePipelineExecutablePropertiesFeaturesKHR::default()
+            .pipeline_executable_info(true);
+        let mut info = vk::DeviceCreateInfo::default()
             .queue_create_infos(&queues)
             .enabled_extension_names(&extensions)
             .enabled_features(&features)
             .push_next(&mut rendering)
             .push_next(&mut sync)
             .push_next(&mut dynamic);
+        if keeps_statistics {
+            info = info.push_next(&mut statistics);
+        }
         // SAFETY: the adapter offers all that `info` asks for.
         let raw = unsafe { instance.raw.create_device(adapter.raw, &info, None) };
         let raw = raw.with_context(|| format!("cannot open {}", adapter.name))?;
@@ -98,6 +104,7 @@ impl Device {
             rendering: khr::dynamic_rendering::Device::new(&instance.raw, &device),
             sync: khr::synchronization2::Device::new(&instance.raw, &device),
             dynamic_state: ext::extended_dynamic_state::Device::new(&instance.raw, &device),
+            keeps_statistics,
             in_flight: Cell::new(None),
             retired: RefCell::default(),
             device,

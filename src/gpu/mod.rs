@@ -15,6 +15,7 @@ mod pass;
 mod pipeline;
 mod recorder;
 mod renderdoc;
+mod statistics;
 mod surface;
 mod swapchain;
 #[cfg(test)]
@@ -32,6 +33,7 @@ pub use pass::{Binding, Pass};
 pub use pipeline::{DepthTest, Pipeline, PipelineState, VertexStream};
 pub use recorder::Gpu;
 pub use renderdoc::RenderDoc;
+pub use statistics::{DeviceCompiler, Statistic};
 pub use surface::Surface;
 pub use swapchain::Swapchain;
 pub use transfer::{PendingRead, Readback};

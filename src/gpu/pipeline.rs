@@ -125,7 +125,12 @@ impl Pipeline {
             .color_attachment_formats(&state.colors)
             .depth_attachment_format(depth_format.unwrap_or_default());
 
+        let mut flags = vk::PipelineCreateFlags::empty();
+        if gpu.keeps_statistics {
+            flags |= vk::PipelineCreateFlags::CAPTURE_STATISTICS_KHR;
+        }
         let info = vk::GraphicsPipelineCreateInfo::default()
+            .flags(flags)
             .stages(&stages)
             .vertex_input_state(&vertex_input)
             .input_assembly_state(&assembly)

@@ -13,8 +13,8 @@ use ash::vk::{self, BufferUsageFlags as Usage};
 use gpu_allocator::MemoryLocation;
 
 use super::{
-    Buffer, GpuOptions, Instance, Surface, descriptors::DescriptorPools, device::Device,
-    owned::Owned,
+    Buffer, GpuOptions, Instance, Surface, adapter::Purpose, descriptors::DescriptorPools,
+    device::Device, owned::Owned,
 };
 
 pub(super) const TIMESTAMPS: u32 = 64;
@@ -38,7 +38,8 @@ impl Gpu {
         options: &GpuOptions,
         surface: Option<&Surface>,
     ) -> Result<Rc<Self>> {
-        let shared = Device::new(instance, options, surface)?;
+        let shared =
+            Device::new(instance, options, surface.map_or(Purpose::Headless, Purpose::Window))?;
         Ok(Rc::new(Self { shared, spare_recorders: RefCell::default(), recordings: Cell::new(0) }))
     }
 }

@@ -5,7 +5,7 @@ use glam::DVec3;
 
 use crate::{
     registry::Choice,
-    render::{ErrorScale, Shading, Space, listing::tokens},
+    render::{ErrorScale, Shading, Space, VertexStorage, listing::tokens},
     scene::Camera,
 };
 
@@ -34,6 +34,8 @@ pub struct Step {
     pub stretch: Option<f32>,
     pub metal_of_roughness: Option<f32>,
     pub directx_maps: bool,
+    pub vertex_storage: VertexStorage,
+    pub shows_environment: bool,
     pub lacks_border: bool,
     /// Draws some normals of the unit sphere as arrows.
     pub has_arrows: bool,
@@ -96,13 +98,21 @@ impl Place {
     }
 
     pub fn progress(self) -> String {
-        format!("step {} of {}", self.index + 1, self.lesson.steps.len())
+        let (number, count) = (
+            <&Lesson>::all().take_while(|it| *it != self.lesson).count() + 1,
+            <&Lesson>::all().count(),
+        );
+        format!(
+            "lesson {number} of {count}, step {} of {}",
+            self.index + 1,
+            self.lesson.steps.len()
+        )
     }
 
     /// All of its text, for a picture with no panel.
     pub fn caption(self) -> String {
         format!(
-            "{}, {}\n{}",
+            "{}: {}\n{}",
             self.lesson.summary,
             self.progress(),
             self.step().caption.replace("\n\n", " ")

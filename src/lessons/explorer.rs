@@ -32,6 +32,7 @@ impl Default for Explorer {
 impl Explorer {
     /// The codec on the CPU, with any fault that a lone direction can show.
     pub fn reference(mode: &Mode) -> Option<Reference> {
+        let mode = mode.without_dither();
         mode.reference().or_else(|_| mode.without_fault().reference()).ok()
     }
 

@@ -10,5 +10,5 @@ mod tests;
 mod text;
 
 pub use course::{Lesson, Place};
-pub use presentation::{Placement, Presentation};
+pub use presentation::{Lines, Placement, Presentation};
 pub use scenes::BuiltIn;

@@ -8,6 +8,7 @@ use glam::{DMat3, DVec3};
 
 use super::{BuiltIn, Place, arrows, explorer::Explorer};
 use crate::{
+    catalogue::Fault,
     registry::Choice,
     render::{
         Compare, CompareStyle, Light, Mode, Renderer, Settings, Shading, Size, Space, aspect,
@@ -40,7 +41,32 @@ pub struct Placement {
     pub pivot: Option<f32>,
 }
 
+/// A line of code as a mistake has it, and as it should be.
+pub struct Lines {
+    pub wrong: &'static str,
+    pub right: &'static str,
+    pub is_wrong_running: bool,
+}
+
 impl Presentation {
+    /// Of the mistake that is being made or, once that is fixed, of the one that the lesson's step made.
+    pub fn lines(&self) -> Option<Lines> {
+        let (step, running) = (self.lesson.map(Place::step), self.settings.mode.fault());
+        let of_step = step.and_then(|it| Some(Mode::from_names(it.mode).ok()?.fault()));
+        match [running].into_iter().chain(of_step).find(|it| *it != Fault::none()) {
+            Some(fault) => Some(Lines {
+                wrong: fault.wrong,
+                right: fault.right,
+                is_wrong_running: fault == running,
+            }),
+            None => step.filter(|it| it.lacks_border).map(|_| Lines {
+                wrong: "texel = clamp(texel, 0.5, tile.z - 0.5);",
+                right: "vec2 texel = uv * tile.z;",
+                is_wrong_running: self.settings.environment.lacks_border,
+            }),
+        }
+    }
+
     /// Whether the two differ at most in where the camera and the light are.
     pub fn needs_the_pipelines_of(&self, other: &Self) -> bool {
         let Settings { camera, light, exposure, .. } = other.settings;
@@ -73,6 +99,8 @@ impl Presentation {
             .map(Compare::with);
         settings.view = Choice::named(step.view)?;
         settings.shading = step.shading.unwrap_or(settings.shading);
+        settings.vertex_storage = step.vertex_storage;
+        settings.environment.has_inset = step.shows_environment;
         settings.environment.lacks_border = step.lacks_border;
         settings.error_scale = step.error_scale;
         settings.camera = step.camera.unwrap_or(settings.camera);

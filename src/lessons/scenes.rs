@@ -52,7 +52,7 @@ static SCENES: &[BuiltIn] = &[
     },
     BuiltIn {
         name: showroom::NAME,
-        summary: "Clay that bands and a glossy bonnet whose reflections tear, in studio light.",
+        summary: "A clay teapot that bands and a glossy tray whose reflections tear, in studio light.",
         build: || Ok(showroom::scene()),
     },
 ];

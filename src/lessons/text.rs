@@ -5,7 +5,7 @@ use glam::{DVec3, dvec3};
 use super::course::{Lesson, Step};
 use crate::{
     registry::table,
-    render::{ErrorScale, Shading, Space},
+    render::{ErrorScale, Shading, Space, VertexStorage},
     scene::{Camera, fold},
 };
 
@@ -24,6 +24,8 @@ const PLAIN: Step = Step {
     stretch: None,
     metal_of_roughness: None,
     directx_maps: false,
+    vertex_storage: VertexStorage::Float,
+    shows_environment: false,
     lacks_border: false,
     has_arrows: false,
     morph: 0.0,
@@ -55,12 +57,12 @@ const ARMOR: Step = Step {
     camera: Some(Camera::new(dvec3(2.3, 0.5, 2.2), dvec3(0.0, 0.0, -0.2))),
     ..PLAIN
 };
-const BONNET: Step = Step {
+const TRAY: Step = Step {
     scene: "showroom",
     stretch: Some(1.0),
     camera: Some(Camera {
-        fov_deg: 9.0,
-        ..Camera::new(dvec3(-6.3, 3.15, 0.0), dvec3(-0.6, 0.38, 0.0))
+        fov_deg: 8.0,
+        ..Camera::new(dvec3(-6.4, 3.9, -0.5), dvec3(-0.62, 0.0, -0.55))
     }),
     ..PLAIN
 };
@@ -68,7 +70,8 @@ const METAL_BALL: Step = Step {
     mode: "oct:rg16",
     shading: Some(Shading::Studio),
     metal_of_roughness: Some(0.5),
-    camera: from(dvec3(0.0, 0.0, -2.8)),
+    camera: Some(Camera::new(dvec3(0.0, 0.0, -4.4), dvec3(-1.05, 0.0, 0.0))),
+    shows_environment: true,
     ..PLAIN
 };
 const ERROR_TO_ONE_DEGREE: Step =
@@ -78,6 +81,16 @@ const CLOSE_UP: Step = Step {
     camera: Some(Camera { fov_deg: 7.0, ..Camera::new(dvec3(1.7, 1.7, 1.7), DVec3::ZERO) }),
     ..ERROR_TO_ONE_DEGREE
 };
+
+const VERTEX_ERROR: Step = Step {
+    mode: "oct:rg16",
+    scene: "armor",
+    camera: AT_THE_PLATE,
+    error_scale: ErrorScale::UpTo(0.4),
+    ..ERROR_TO_ONE_DEGREE
+};
+const PLATE_LIT_FROM_ABOVE: Step =
+    Step { scene: "armor", camera: AT_THE_PLATE, to_light: Some(dvec3(0.4, 0.9, 0.0)), ..PLAIN };
 
 table!(Lesson, "lesson", LESSONS);
 
@@ -140,7 +153,7 @@ static LESSONS: &[Lesson] = &[
                     This is how the fault looks in games: on cars, floors and water.",
                 try_this: "Drag the divider.",
                 compare: Some("oct:rg16"),
-                ..BONNET
+                ..TRAY
             },
         ],
     },
@@ -334,7 +347,7 @@ static LESSONS: &[Lesson] = &[
             try_this: "Press V twice to see the bytes.",
             mode: "unity",
             compare: Some("unity-accurate"),
-            ..BONNET
+            ..TRAY
         }],
     },
     Lesson {
@@ -349,11 +362,8 @@ static LESSONS: &[Lesson] = &[
                     The left half mirrors the right, and this shader has lost the sign. The light is above, \
                     yet on the left every bump is lit from below.",
                 try_this: "Press 0 to fix it.",
-                scene: "armor",
                 mode: "oct:rg8:no-tangent-sign",
-                camera: AT_THE_PLATE,
-                to_light: Some(dvec3(0.4, 0.9, 0.0)),
-                ..PLAIN
+                ..PLATE_LIT_FROM_ABOVE
             },
             Step {
                 caption: "The map's green channel holds up and down, so flipping it looks like the fix. It fixes \
@@ -361,11 +371,8 @@ static LESSONS: &[Lesson] = &[
                     Only the sign fixes both: up = sign * cross(normal, tangent).",
                 try_this: "Press 0 to fix it.",
                 directx_maps: true,
-                scene: "armor",
                 mode: "oct:rg8:no-tangent-sign",
-                camera: AT_THE_PLATE,
-                to_light: Some(dvec3(0.4, 0.9, 0.0)),
-                ..PLAIN
+                ..PLATE_LIT_FROM_ABOVE
             },
         ],
     },
@@ -397,17 +404,83 @@ static LESSONS: &[Lesson] = &[
         ],
     },
     Lesson {
+        name: "dither",
+        key: "J",
+        summary: "Dither",
+        steps: &[
+            Step {
+                caption: "More bits are not the only fix for bands. Dither adds a little noise before each code is \
+                    rounded, so that neighbouring pixels round different ways.\n\n\
+                    Each pixel is a little further off, but their average is right, and the eye sees the \
+                    average. The bands go (right), in the same two bytes.",
+                try_this: "Press N to dither the left side too.",
+                scene: "banding",
+                compare: Some("oct:rg8:dither"),
+                ..PLAIN
+            },
+            Step {
+                caption: "This is its price. A mirror sends each pixel's noise to another part of the room, so the \
+                    steps (left) turn into grain (right). The noise stays on the screen while objects move.\n\n\
+                    Temporal anti-aliasing can average it away. Without that, glossy surfaces need the bits.",
+                try_this: "Drag to orbit, or press F for 16 bits on the left.",
+                compare: Some("oct:rg8:dither"),
+                ..TRAY
+            },
+        ],
+    },
+    Lesson {
+        name: "vertex-frames",
+        key: "K",
+        summary: "Compact vertex frames",
+        steps: &[
+            Step {
+                caption: "Vertices are packed too. A normal, a tangent and its sign make a frame, which takes 28 \
+                    bytes in floats. With one signed byte for each component it takes 8.\n\n\
+                    Colour shows what that costs. It is rounded only at the vertices, and blended between \
+                    them, so it makes soft blotches and no bands.",
+                try_this: "Press M for the figures.",
+                vertex_storage: VertexStorage::Snorm8,
+                ..VERTEX_ERROR
+            },
+            Step {
+                caption: "Half the bytes can do better. The normal is octahedral, in 10 + 10 bits. The tangent is \
+                    square to it, so one angle of 10 bits is enough, and 2 bits are left for the sign.",
+                try_this: "Go back to compare.",
+                vertex_storage: VertexStorage::OctDiamond,
+                ..VERTEX_ERROR
+            },
+            Step {
+                caption: "Every shader that reads such a vertex must decode it. This one takes the codes for x, y \
+                    and z, as a custom shader does when an engine starts to compress its meshes.",
+                try_this: "Press 0 to fix it.",
+                mode: "oct:rg16:undecoded-normal",
+                vertex_storage: VertexStorage::OctDiamond,
+                ..PLATE_LIT_FROM_ABOVE
+            },
+            Step {
+                caption: "A frame is also a rotation, and a QTangent stores it as a quaternion of four 16-bit \
+                    numbers, with next to no error. The last of them, w, is made negative on mirrored UVs.\n\n\
+                    At exactly half a turn w is 0, which has no sign. So a streak of the mirrored half \
+                    (orange) comes back unmirrored (blue).",
+                try_this: "Press 0 to fix it.",
+                mode: "oct:rg16:qtangent-zero-w",
+                view: "handedness",
+                vertex_storage: VertexStorage::QTangent,
+                ..PLATE_LIT_FROM_ABOVE
+            },
+        ],
+    },
+    Lesson {
         name: "environment",
         key: "O",
         summary: "Octahedral environment maps",
         steps: &[
             Step {
                 caption: "The fold can store anything that depends on a direction. This mirror ball reflects an \
-                    environment map: the light from every direction, in one octahedral square.\n\n\
+                    environment map: the light from every direction, in the octahedral square beside it.\n\n\
                     Rough surfaces read smaller, blurred copies of it.",
                 try_this: "Drag to orbit.",
                 metal_of_roughness: Some(0.0),
-                camera: FROM_BEHIND,
                 ..METAL_BALL
             },
             Step {
@@ -423,7 +496,9 @@ static LESSONS: &[Lesson] = &[
             Step {
                 caption: "With a border one texel wide, each edge holds its own mirror image, and the seam is gone \
                     at every roughness.\n\n\
-                    That was the last lesson. Leave, and press B to go through every fault.",
+                    That was the last lesson. Next, press Finish and then B, to go through every fault. Drop a \
+                    model of your own on the window, to have it checked. To test your own engine, run \
+                    octalab card, and give octalab diagnose a screenshot.",
                 try_this: "Go back to see the seam again.",
                 ..METAL_BALL
             },

@@ -6,8 +6,13 @@ use anyhow::Result;
 use ash::vk;
 
 use super::{
-    Mode, Renderer, Settings, aspect, maps::Form, resident::Stream, shaders::Shader,
-    uniforms::DrawUniform, view::Attribute,
+    Mode, Renderer, Settings, VertexStorage, aspect,
+    maps::Form,
+    resident::{Stream, TangentSource},
+    shaders::Shader,
+    uniforms::DrawUniform,
+    vertex_storage::Packing,
+    view::Attribute,
 };
 use crate::{
     catalogue::Injection,
@@ -20,6 +25,7 @@ const MAPS: [&str; 5] = ["COLOR", "NORMAL", "METALLIC_ROUGHNESS", "EMISSIVE", "O
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Inputs {
+    pub storage: VertexStorage,
     uv_sets: usize,
     tangents: bool,
     vertex_colors: bool,
@@ -52,6 +58,11 @@ impl Renderer {
         let scene = self.scene().clone();
         let world_to_clip = settings.camera.view_to_clip(aspect(self.targets.size))
             * settings.camera.world_to_view();
+        // The true normal comes from floats.
+        let storage = match attribute {
+            Some(Attribute::Reference) => VertexStorage::Float,
+            _ => settings.vertex_storage_in(mode),
+        };
         let (mut draws, mut uniforms) = (Vec::new(), Vec::new());
         for instance in &scene.instances {
             let mesh = &scene.meshes[instance.mesh];
@@ -59,7 +70,7 @@ impl Renderer {
                 let clay = settings.clay.then(|| scene.materials[submesh.material].in_clay());
                 let material = clay.as_ref().unwrap_or(&scene.materials[submesh.material]);
                 let read = maps_read(material, attribute);
-                let inputs = Inputs::of(mesh, material, &read, attribute);
+                let inputs = Inputs::of(mesh, storage, material, &read, attribute);
                 let normals = |map: &Map| match attribute {
                     Some(Attribute::Reference) => Form::lossless(&map.texture),
                     _ => Form::Normals(settings.map_storage),
@@ -135,6 +146,7 @@ fn maps_read(material: &Material, attribute: Option<Attribute>) -> [Option<&Map>
 impl Inputs {
     fn of(
         mesh: &Mesh,
+        storage: VertexStorage,
         material: &Material,
         read: &[Option<&Map>; MAPS.len()],
         attribute: Option<Attribute>,
@@ -143,6 +155,7 @@ impl Inputs {
         let alpha_mask = material.alpha.cutoff().is_some();
         let shown_uvs = (attribute == Some(Attribute::Uv)).then_some(0);
         Self {
+            storage,
             uv_sets: maps.into_iter().flatten().chain(shown_uvs).max().map_or(0, |last| last + 1),
             tangents: maps[1].is_some()
                 || matches!(attribute, Some(Attribute::Tangent | Attribute::Bitangent)),
@@ -157,16 +170,19 @@ impl Inputs {
     }
 
     pub fn streams(&self, mode: &Mode) -> impl Iterator<Item = Stream> + use<> {
-        let tangents = match mode.fault().injection {
-            Injection::AveragedTangents => Stream::AveragedTangents,
-            Injection::RawTangents => Stream::RawTangents,
-            _ => Stream::Tangents,
+        let source = match mode.fault().injection {
+            Injection::AveragedTangents if self.tangents => TangentSource::Averaged,
+            Injection::RawTangents if self.tangents => TangentSource::Raw,
+            _ => TangentSource::Own,
         };
-        let optional =
-            [self.tangents.then_some(tangents), self.vertex_colors.then_some(Stream::Colors)];
-        [Stream::Vertices]
+        let (first, frames) = match Packing::of(self.storage, mode.fault()) {
+            Some(packing) => (Stream::Positions, Some(Stream::PackedFrames(packing, source))),
+            None => (Stream::Vertices, self.tangents.then_some(Stream::Tangents(source))),
+        };
+        [first]
             .into_iter()
-            .chain(optional.into_iter().flatten())
+            .chain(frames)
+            .chain(self.vertex_colors.then_some(Stream::Colors))
             .chain((0..self.uv_sets).map(Stream::Uvs))
     }
 

@@ -6,9 +6,9 @@ use anyhow::Result;
 use ash::vk;
 use half::{f16, slice::HalfFloatSliceExt};
 
-use super::{Environment, Renderer, Size, shaders::Shader};
+use super::{Environment, Renderer, Settings, Size, shaders::Shader};
 use crate::{
-    gpu::{Binding, Commands, Image, Sampler, Use},
+    gpu::{Binding, Commands, Image, Sampler, Transient, Use},
     scene::Panorama,
 };
 
@@ -18,6 +18,7 @@ const MIRROR: Size = Size { width: 1026, height: 1026 };
 const ATLAS: Size = Size { width: MIRROR.width + 258, ..MIRROR };
 /// As in the shader.
 const RADIANCE_SCALE: f32 = 16.0;
+const LEVELS: f32 = 9.0;
 
 impl Renderer {
     /// Made when a frame first needs it, in a submission of its own.
@@ -55,6 +56,38 @@ impl Renderer {
         commands.pass("ready to sample", &[(&maps, Use::Sampled)], |_| Ok(()))?;
         commands.submit()?.wait()?;
         Ok(self.environment.insert((wanted.clone(), Rc::new(maps))).1.clone())
+    }
+
+    /// Draws the map that a surface of the settings' roughness reads, over part of `target`.
+    pub(super) fn inset_pass(
+        &mut self,
+        commands: &mut Commands,
+        settings: &Settings,
+        frame: Transient,
+        target: &Image,
+    ) -> Result<()> {
+        let Size { width, height } = target.size();
+        let inset = Environment::inset(egui::Rect::from_min_max(
+            egui::Pos2::ZERO,
+            egui::pos2(width as f32, height as f32),
+        ));
+        let area = vk::Rect2D {
+            offset: vk::Offset2D { x: inset.left() as i32, y: inset.top() as i32 },
+            extent: Size { width: inset.width() as u32, height: inset.height() as u32 },
+        };
+        if area.extent.width.min(area.extent.height) == 0 {
+            return Ok(());
+        }
+        let level = (settings.roughness.unwrap_or(0.0) * (LEVELS - 1.0)).round();
+        let shader = Shader::of("environment_inset.frag")
+            .define("LEVEL", level)
+            .flag("NO_BORDER", settings.environment.lacks_border);
+        let maps = self.environment_maps(&settings.environment)?;
+        let bindings =
+            vec![(0, Binding::Uniform(frame)), (6, Binding::Texture(&maps, &self.linear))];
+        let draw =
+            self.pipelines.fullscreen("environment inset", shader, bindings, &[target.format()])?;
+        draw.run(commands, "environment inset", &[(target, Use::BlendedColor)], area)
     }
 
     fn upload(&self, panorama: Arc<Panorama>) -> Result<Image> {

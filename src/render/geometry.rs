@@ -149,7 +149,10 @@ impl Renderer {
         inputs: Inputs,
         bindings: &[(u32, Binding)],
     ) -> Result<Rc<Pipeline>> {
-        let (fault, vertex) = (job.mode.fault(), inputs.of_vertices(Shader::of("geometry.vert")));
+        let (fault, vertex) = (
+            job.mode.fault(),
+            inputs.of_vertices(Shader::of("geometry.vert").choice(inputs.storage)),
+        );
         let vertex = if fault.stage == Some(Stage::Vertex) { vertex.choice(fault) } else { vertex };
         // The reference reads the map as its file has it.
         let is_stored = inputs.has_normal_map() && job.attribute != Some(Attribute::Reference);

@@ -3,7 +3,7 @@
 
 use egui::{Align2, Color32, FontId, Painter, Pos2, Rect, Stroke, pos2, vec2};
 
-use super::{Compare, CompareStyle, ErrorScale, Mode, Settings, Shading, Space};
+use super::{Compare, CompareStyle, Environment, ErrorScale, Mode, Settings, Shading, Space};
 
 pub const MARGIN: f32 = 12.0;
 pub const BACKING: Color32 = Color32::from_rgba_premultiplied(13, 14, 18, 225);
@@ -13,6 +13,9 @@ const PADDING: egui::Vec2 = vec2(8.0, 4.0);
 pub fn paint(painter: &Painter, settings: &Settings, free: Rect) {
     if let Some(compare) = &settings.compare {
         sides(painter, &settings.mode, compare, free);
+    }
+    if settings.shows_environment() {
+        inset(painter, Environment::inset(painter.clip_rect()));
     }
     let corner = free.right_bottom() - egui::Vec2::splat(MARGIN);
     if settings.view.is_tiled() {
@@ -49,6 +52,25 @@ pub fn tag(painter: &Painter, at: Pos2, anchor: Align2, text: &str, size: f32, w
     painter.rect_filled(area, 4.0, BACKING);
     painter.galley(area.min + PADDING, galley, Color32::WHITE);
     area
+}
+
+/// Marks the fold on the environment's square.
+fn inset(painter: &Painter, area: Rect) {
+    let diamond =
+        [area.center_top(), area.right_center(), area.center_bottom(), area.left_center()];
+    painter.add(egui::Shape::closed_line(
+        diamond.into(),
+        Stroke::new(1.0, Color32::from_white_alpha(110)),
+    ));
+    let text = "The map that the ball reads. Inside the diamond z > 0.";
+    tag(
+        painter,
+        area.center_top() - vec2(0.0, 6.0),
+        Align2::CENTER_BOTTOM,
+        text,
+        14.0,
+        area.width(),
+    );
 }
 
 /// Names the tiles of the `targets` view, which `shown_pixel` in `views.glsl` lays out.

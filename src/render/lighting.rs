@@ -42,7 +42,7 @@ impl Renderer {
             _ => None,
         };
         let mut draws = Vec::new();
-        for ((gbuffer, columns), attribute) in sides.into_iter().zip(&attributes) {
+        for ((gbuffer, columns), attribute) in sides.iter().zip(&attributes) {
             let attribute = attribute.as_deref();
             let fragment = reader("lighting.frag", settings, gbuffer, attribute.is_some())
                 .choice(settings.view)
@@ -73,7 +73,11 @@ impl Renderer {
         };
         commands.pass("lighting", &uses, |pass| {
             draws.iter().try_for_each(|(draw, area)| draw.draw(pass, *area))
-        })
+        })?;
+        if settings.shows_environment() {
+            self.inset_pass(commands, settings, sides[0].0.uniform, target)?;
+        }
+        Ok(())
     }
 
     fn environment_for(&mut self, settings: &Settings) -> Result<Option<Rc<Image>>> {

@@ -24,7 +24,7 @@ pub fn items<'a>(
     let mut depth = 0;
     for line in preprocessed.lines().map(str::trim) {
         number += 1;
-        let is_headed = file == entry && !entry.ends_with(".glsl") || file.starts_with("codecs/");
+        let is_headed = file == entry && !entry.ends_with(".glsl") || file.contains('/');
         if is_headed && headed.insert(file) {
             let heading = original
                 .iter()

@@ -4,6 +4,7 @@
 
 mod codec;
 mod compare;
+pub mod cost;
 mod draws;
 pub mod dump;
 mod environment;
@@ -30,6 +31,7 @@ mod targets;
 #[cfg(test)]
 pub mod tests;
 mod uniforms;
+mod vertex_storage;
 mod view;
 
 use std::{rc::Rc, sync::Arc, time::Duration};
@@ -49,6 +51,7 @@ pub use settings::{
 };
 pub use snapshot::{LightError, Snapshot};
 pub use uniforms::BACKGROUND;
+pub use vertex_storage::VertexStorage;
 pub use view::View;
 
 use self::{pipelines::Pipelines, resident::Resident, targets::Targets};

@@ -2,7 +2,7 @@
 
 use std::{fmt, path::Path};
 
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 
 use super::{Codec, CodecFile};
 use crate::{
@@ -20,11 +20,25 @@ choices! {
 }
 
 choices! {
-    /// Who picks the stored code. Vulkan lets a device take either neighbour.
+    /// How the stored code is picked. Vulkan lets a device take either neighbour.
     Rounding, "rounding" {
         Grid = "grid": "The shader quantises to the nearest code, so that every device stores the same.",
         Device = "device": "The device converts the value, as it does in an engine.",
         TowardZero = "toward-zero": "As grid, but 16-bit floats are cut short, as on Direct3D.",
+        Dither = "dither": "As grid, after noise of up to half a step, which turns bands into grain.",
+    }
+}
+
+impl Rounding {
+    /// Why it has no meaning for a codec in a format, if it has none.
+    pub fn rejection_reason(self, codec: &Codec, format: &Format) -> Option<&'static str> {
+        match format.kind {
+            _ if self != Self::Dither => None,
+            Kind::Uint => Some("the target holds one packed word"),
+            Kind::Float => Some("a float format has no fixed grid"),
+            _ => (!codec.encoding().is_none_or(Encoding::is_rounded_by_target))
+                .then_some("the encoder picks whole codes, which leaves nothing to round"),
+        }
     }
 }
 
@@ -36,14 +50,14 @@ choices! {
     }
 }
 
-/// The codec, format and fault always work together: [`Mode::new`] is the only way in.
+/// The codec, format, fault and rounding always work together, since no setter lets them differ.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Mode {
     codec: Codec,
     format: &'static Format,
     fault: &'static Fault,
+    rounding: Rounding,
     pub space: Space,
-    pub rounding: Rounding,
     pub precision: Precision,
 }
 
@@ -85,12 +99,25 @@ impl Mode {
         format: &'static Format,
         fault: &'static Fault,
     ) -> Result<Self> {
-        Ok(Self {
-            space: self.space,
-            rounding: self.rounding,
-            precision: self.precision,
-            ..Self::new(codec, format, fault)?
-        })
+        let new = Self::new(codec, format, fault)?;
+        Self { space: self.space, precision: self.precision, ..new }.with_rounding(self.rounding)
+    }
+
+    pub fn with_rounding(&self, rounding: Rounding) -> Result<Self> {
+        let Self { codec, format, .. } = self;
+        if let Some(reason) = rounding.rejection_reason(codec, format) {
+            bail!("{rounding} has no meaning for {codec} in {format}: {reason}");
+        }
+        Ok(Self { rounding, ..self.clone() })
+    }
+
+    pub fn is_dithered(&self) -> bool {
+        self.rounding == Rounding::Dither
+    }
+
+    pub fn without_dither(&self) -> Self {
+        let rounding = if self.is_dithered() { Rounding::Grid } else { self.rounding };
+        Self { rounding, ..self.clone() }
     }
 
     pub fn with_fault(&self, fault: &'static Fault) -> Result<Self> {
@@ -101,8 +128,11 @@ impl Mode {
         Self { fault: Fault::none(), ..self.clone() }
     }
 
-    /// Reads `ENCODING:FORMAT[:FAULT]`, where the encoding may be a codec's file.
+    /// Reads `ENCODING:FORMAT[:FAULT][:dither]`, where the encoding may be a codec's file.
     pub fn from_names(spec: &str) -> Result<Self> {
+        if let Some(plain) = spec.strip_suffix(":dither") {
+            return Self::from_names(plain)?.with_rounding(Rounding::Dither);
+        }
         // A path may hold colons of its own.
         let path_end = spec
             .match_indices(':')
@@ -117,7 +147,7 @@ impl Mode {
             _ => {
                 let presets = names(<&Preset>::all());
                 bail!(
-                    "'{spec}' is neither ENCODING:FORMAT[:FAULT] nor one of the presets: {presets}"
+                    "'{spec}' is neither ENCODING:FORMAT[:FAULT][:dither] nor one of the presets: {presets}"
                 );
             }
         };
@@ -129,13 +159,18 @@ impl Mode {
         Self::new(codec, format, fault)
     }
 
-    /// Reads the other side of a compare. A preset brings its own space; the rest is this mode's.
+    /// Reads the other side of a compare. A preset brings its own space, and only a spec brings dither;
+    /// the rest is this mode's.
     pub fn beside(&self, spec: &str) -> Result<Self> {
         let other = match <&Preset>::named(spec) {
             Ok(preset) => preset.mode()?,
             Err(_) => Self { space: self.space, ..Self::from_names(spec)? },
         };
-        Ok(Self { rounding: self.rounding, ..other })
+        other.with_rounding(if other.is_dithered() {
+            other.rounding
+        } else {
+            self.without_dither().rounding
+        })
     }
 
     /// Every built-in encoding in every format that it can use, with no fault.
@@ -163,12 +198,20 @@ impl Mode {
         self.fault
     }
 
+    pub fn rounding(&self) -> Rounding {
+        self.rounding
+    }
+
     /// This mode on the CPU. A codec file has no reference, nor has a fault that needs a whole frame.
     pub fn reference(&self) -> Result<Reference> {
         let Some(encoding) = self.encoding() else {
             bail!("a codec file runs only on the GPU; try `octalab measure --codec`");
         };
         self.fault.check_needs_no_frame()?;
+        ensure!(
+            !self.is_dithered(),
+            "dither differs from pixel to pixel, so only a frame shows it: try `octalab --rounding dither`"
+        );
         let reference = Reference::new(encoding, self.format, self.fault);
         let truncates = self.rounding == Rounding::TowardZero && self.format.kind == Kind::Float;
         Ok(if truncates { reference.truncating() } else { reference })
@@ -203,6 +246,9 @@ impl fmt::Display for Mode {
         write!(f, "{} {}", self.codec, self.format)?;
         if self.fault != Fault::none() {
             write!(f, " {}", self.fault)?;
+        }
+        if self.is_dithered() {
+            write!(f, " {}", self.rounding)?;
         }
         Ok(())
     }

@@ -5,11 +5,12 @@ use std::{collections::hash_map::Entry, hash::Hash, mem::offset_of, rc::Rc, sync
 use anyhow::Result;
 use ash::vk;
 use foldhash::HashMap;
-use glam::{Vec2, Vec4};
+use glam::{Vec2, Vec3, Vec4};
 
 use super::{
     jobs::Jobs,
     maps::{self, Form},
+    vertex_storage::Packing,
 };
 use crate::{
     gpu::{Buffer, Gpu, Image, Sampler, VertexStream},
@@ -19,12 +20,21 @@ use crate::{
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Stream {
     Indices,
+    /// Positions with their normals, in floats.
     Vertices,
+    Tangents(TangentSource),
+    Positions,
+    PackedFrames(Packing, TangentSource),
     Uvs(usize),
     Colors,
-    Tangents,
-    AveragedTangents,
-    RawTangents,
+}
+
+/// The mesh's own tangents, or those that a fault builds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum TangentSource {
+    Own,
+    Averaged,
+    Raw,
 }
 
 impl Stream {
@@ -37,9 +47,9 @@ impl Stream {
                 size_of::<Vertex>(),
                 &[(VEC3, offset_of!(Vertex, position)), (VEC3, offset_of!(Vertex, normal))],
             ),
-            Self::Tangents | Self::AveragedTangents | Self::RawTangents => {
-                (2, size_of::<Vec4>(), &[(vk::Format::R32G32B32A32_SFLOAT, 0)])
-            }
+            Self::Positions => (0, size_of::<Vec3>(), &[(VEC3, 0)]),
+            Self::PackedFrames(packing, _) => return packing.layout(),
+            Self::Tangents(_) => (2, size_of::<Vec4>(), &[(vk::Format::R32G32B32A32_SFLOAT, 0)]),
             Self::Colors => (3, size_of::<Vec4>(), &[(vk::Format::R32G32B32A32_SFLOAT, 0)]),
             Self::Uvs(set) => {
                 (4 + set as u32, size_of::<Vec2>(), &[(vk::Format::R32G32_SFLOAT, 0)])
@@ -52,7 +62,7 @@ impl Stream {
 #[derive(PartialEq, Eq, Hash)]
 pub enum Job {
     Tangents(usize),
-    WrongTangents(usize, Stream),
+    Frames(usize, bool, Stream),
     Mipmaps(*const Texture, Form),
 }
 
@@ -105,22 +115,34 @@ impl Resident {
                 Stream::Uvs(0) => Buffer::geometry(gpu, name, &mesh.uvs),
                 Stream::Uvs(set) => Buffer::geometry(gpu, name, &mesh.other_uvs[set - 1]),
                 Stream::Colors => Buffer::geometry(gpu, name, &mesh.colors),
-                Stream::Tangents => Buffer::geometry(gpu, name, &mesh.tangents),
-                Stream::AveragedTangents | Stream::RawTangents => {
-                    let (copy, build) = (
-                        copy.cloned(),
-                        if stream == Stream::RawTangents {
-                            tangents::raw
-                        } else {
-                            tangents::averaged
-                        },
-                    );
-                    let work = move || build(copy.as_deref().unwrap_or(&scene.meshes[index]));
-                    let Some(wrong) = self.jobs.result(Job::WrongTangents(index, stream), work)?
+                Stream::Tangents(TangentSource::Own) => Buffer::geometry(gpu, name, &mesh.tangents),
+                Stream::Positions => Buffer::geometry(
+                    gpu,
+                    name,
+                    &Vec::from_iter(mesh.vertices.iter().map(|it| it.position)),
+                ),
+                Stream::Tangents(source) | Stream::PackedFrames(_, source) => {
+                    let copy = copy.cloned();
+                    let work = move || {
+                        let mesh = copy.as_deref().unwrap_or(&scene.meshes[index]);
+                        let tangents = match source {
+                            TangentSource::Own => &mesh.tangents,
+                            TangentSource::Averaged => &tangents::averaged(mesh),
+                            TangentSource::Raw => &tangents::raw(mesh),
+                        };
+                        match stream {
+                            Stream::PackedFrames(packing, _) => {
+                                packing.bytes(&mesh.vertices, tangents)
+                            }
+                            _ => bytemuck::cast_slice(tangents).to_vec(),
+                        }
+                    };
+                    let Some(bytes) =
+                        self.jobs.result(Job::Frames(index, is_copy, stream), work)?
                     else {
                         return Ok(None);
                     };
-                    Buffer::geometry(gpu, name, &wrong)
+                    Buffer::geometry(gpu, name, &bytes)
                 }
             }
             .map(Some)

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use ash::vk;
 use glam::DVec3;
 
-use super::{MapStorage, Mode, View};
+use super::{MapStorage, Mode, VertexStorage, View};
 use crate::{
     registry::{Choice, choices},
     scene::{Camera, Panorama, Scene, Stretch},
@@ -20,9 +20,17 @@ pub struct Environment {
     pub panorama: Option<Arc<Panorama>>,
     /// The mistake of sampling the maps as if they had none.
     pub lacks_border: bool,
+    /// Whether its map is shown in the picture.
+    pub has_inset: bool,
 }
 
 impl Environment {
+    /// Where its map is shown, in a picture that covers `whole`.
+    pub(super) fn inset(whole: egui::Rect) -> egui::Rect {
+        let corner = whole.center() + egui::vec2(0.08, -0.28) * whole.height();
+        egui::Rect::from_min_size(corner, egui::Vec2::splat(0.56 * whole.height())).intersect(whole)
+    }
+
     pub(super) fn has_the_light_of(&self, other: &Self) -> bool {
         self.panorama.as_ref().map(Arc::as_ptr) == other.panorama.as_ref().map(Arc::as_ptr)
     }
@@ -30,7 +38,8 @@ impl Environment {
 
 impl PartialEq for Environment {
     fn eq(&self, other: &Self) -> bool {
-        self.has_the_light_of(other) && self.lacks_border == other.lacks_border
+        self.has_the_light_of(other)
+            && (self.lacks_border, self.has_inset) == (other.lacks_border, other.has_inset)
     }
 }
 
@@ -143,6 +152,7 @@ pub struct Settings {
     pub metallic: Option<f32>,
     pub clay: bool,
     pub two_sided: bool,
+    pub vertex_storage: VertexStorage,
     pub map_storage: MapStorage,
     pub directx_maps: bool,
 }
@@ -165,6 +175,7 @@ impl Settings {
             metallic: None,
             clay: false,
             two_sided: false,
+            vertex_storage: VertexStorage::Float,
             map_storage: MapStorage::Rgba8,
             directx_maps: false,
         }
@@ -177,6 +188,15 @@ impl Settings {
             Light::From(direction) => direction,
             Light::Raking => self.camera.world_to_view().transpose().transform_vector3(RAKING),
         }
+    }
+
+    pub(super) fn shows_environment(&self) -> bool {
+        self.environment.has_inset && self.shading == Shading::Studio && self.view.is_lit()
+    }
+
+    /// A fault of one storage brings that storage with it.
+    pub fn vertex_storage_in(&self, mode: &Mode) -> VertexStorage {
+        VertexStorage::of_fault(mode.fault()).unwrap_or(self.vertex_storage)
     }
 
     /// The main mode, and then any that it is compared with.

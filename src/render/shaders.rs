@@ -63,7 +63,7 @@ impl Shader {
             .flag("UINT_TARGET", format.kind == Kind::Uint)
             .flag("FLOAT_TARGET", format.kind == Kind::Float)
             .define("TARGET_CODE_MAX", format!("{r}, {g}, {b}, {a}"))
-            .define("TARGET_CODES_PER_UNIT", format!("{:?}", format.codes_per_unit()))
+            .define("TARGET_CODES_PER_UNIT", format!("{:?}", format.grid().unwrap_or(2048.0)))
             .define("TARGET_HAS_BLUE", u8::from(format.channels() > 2))
             .define("FREE_CHANNELS", (format.channels() - mode.channels()).min(2))
             .choice(mode.space)
@@ -74,7 +74,7 @@ impl Shader {
             shader.codec_file = Some(file.clone());
         }
         if role == Role::Writer {
-            shader.flag("WRITER", true).choice(mode.rounding)
+            shader.flag("WRITER", true).choice(mode.rounding())
         } else {
             shader
         }

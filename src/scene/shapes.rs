@@ -29,6 +29,30 @@ pub fn sheet(columns: u32, rows: u32, at: impl Fn(DVec2) -> Vertex) -> Mesh {
     mesh
 }
 
+/// A [`sheet`] of so many columns and rows, with the normals of the smooth surface that `point` gives.
+pub fn surface([columns, rows]: [u32; 2], point: &dyn Fn(DVec2) -> DVec3) -> Mesh {
+    sheet(columns, rows, |uv| {
+        // A pole has no slope.
+        let uv = uv.with_y(uv.y.clamp(1e-4, 1.0 - 1e-4));
+        let slope = |step: DVec2| point(uv + 1e-5 * step) - point(uv - 1e-5 * step);
+        vertex(point(uv), slope(DVec2::X).cross(slope(DVec2::Y)))
+    })
+}
+
+/// A cubic B-spline, which runs from the first point at 0 to the last at 1.
+pub fn spline<const N: usize>(points: &[[f64; N]], at: f64) -> [f64; N] {
+    let last = points.len() - 1;
+    let span = ((at * last as f64) as usize).min(last - 1);
+    let t = at * last as f64 - span as f64;
+    std::array::from_fn(|axis| {
+        let (b, c) = (points[span][axis], points[span + 1][axis]);
+        let a = if span == 0 { 2.0 * b - c } else { points[span - 1][axis] };
+        let d = points.get(span + 2).map_or(2.0 * c - b, |it| it[axis]);
+        let weight = |t: f64| 3.0 * t.powi(3) - 6.0 * t * t + 4.0;
+        ((1.0 - t).powi(3) * a + weight(t) * b + weight(1.0 - t) * c + t.powi(3) * d) / 6.0
+    })
+}
+
 pub fn sphere(centre: DVec3, radius: f64, rows: u32) -> Mesh {
     sheet(2 * rows, rows, |uv| {
         let ((sin, cos), (ring, depth)) = ((TAU * uv.x).sin_cos(), (PI * uv.y).sin_cos());

@@ -1,104 +1,120 @@
-//! The first screen: a slab of clay and a glossy bonnet.
+//! The first screen: a clay teapot and two cups, on a glossy tray.
 //!
-//! A fault shows where one code covers many pixels, so both are nearly flat in the middle. Both
-//! straddle z = 0, so that each side of a compare, and each half of the fold, has some of both.
+//! A fault shows where one code covers many pixels, so the teapot's side and the tray are nearly flat.
+//! Both straddle z = 0, so that each side of a compare, and each half of the fold, has some of both.
 
-use std::{
-    f64::consts::{PI, TAU},
-    sync::Arc,
+use std::f64::consts::TAU;
+
+use glam::{DVec3, Vec3, dvec3, vec3};
+
+use super::{
+    Material, Mesh, Scene, Staging, Stretch,
+    shapes::{self, spline},
 };
-
-use glam::{DQuat, DVec2, DVec3, Vec3, dvec2, dvec3, vec3};
-
-use super::{Map, Material, Mesh, Scene, Staging, Stretch, Texture, Wrap, shapes};
 
 pub const NAME: &str = "showroom";
 
-/// Half of the floor's side, and of the part of it that has shadows.
-const FLOOR: f64 = 60.0;
-const SHADOWED: f64 = 4.0;
+/// How far back on the tray the teapot stands.
+const TEAPOT_X: f64 = 0.62;
 
 pub fn scene() -> Scene {
-    // Its face looks along -X, so the fold's seam at y = 0 runs across it.
-    let upright = DQuat::from_rotation_z(PI / 2.0 - 0.02);
-    let clay = pillow(
-        dvec3(0.86, 0.11, 1.8),
-        |at| -0.018 * at.x * at.x - 0.075 * at.y * at.y,
-        |at| upright * at + dvec3(0.75, 0.92, 0.0),
-    );
-    // A raised middle between two soft creases, which close in towards the nose.
-    let creases = |at: DVec2| {
-        0.035 * (-(at.y / (0.5 + 0.16 * at.x)).powi(4)).exp()
-            - 0.055 * at.x * at.x
-            - 0.1 * at.y * at.y
-    };
-    let nose_down = DQuat::from_rotation_z(0.2);
-    let bonnet =
-        pillow(dvec3(0.92, 0.08, 1.6), creases, |at| nose_down * at + dvec3(-0.65, 0.28, 0.0));
-    let mut floor = shapes::sheet(1, 1, |uv| {
-        shapes::vertex(FLOOR * dvec3(2.0 * uv.x - 1.0, 0.0, 1.0 - 2.0 * uv.y), DVec3::Y)
-    });
-    floor.uvs.iter_mut().for_each(|uv| *uv = (*uv - 0.5) * (FLOOR / SHADOWED) as f32 + 0.5);
-
-    let mut mesh = Mesh::default();
-    [clay, bonnet, floor]
-        .into_iter()
-        .enumerate()
-        .for_each(|(material, shape)| mesh.append(shape, material));
-    let shadows = Map::of(Arc::new(shadows()), Wrap::Clamp);
-    let materials = vec![
-        Material { roughness: 1.0, ..Material::plain("clay", Vec3::splat(0.6)) },
-        Material { roughness: 0.0, ..Material::plain("paint", vec3(0.004, 0.07, 0.24)) },
-        Material {
-            roughness: 1.0,
-            color_map: Some(shadows),
-            ..Material::plain("floor", Vec3::splat(0.19))
-        },
+    let cups = [-1.5, 1.5].map(|z| dvec3(-0.2, -0.04, z));
+    let parts = [
+        ("clay", vec3(0.8, 0.52, 0.34), 1.0, teapot()),
+        ("porcelain", Vec3::splat(0.8), 0.05, cups.map(cup).into()),
+        ("tea", vec3(0.12, 0.03, 0.004), 0.0, cups.map(tea).into()),
+        ("lacquer", vec3(0.004, 0.07, 0.24), 0.0, vec![tray()]),
     ];
+    let (mut mesh, mut materials) = (Mesh::default(), Vec::new());
+    for (name, color, roughness, shapes) in parts {
+        shapes.into_iter().for_each(|shape| mesh.append(shape, materials.len()));
+        materials.push(Material { roughness, ..Material::plain(name, color) });
+    }
     let mut staging =
-        Staging::new(dvec3(-6.3, 3.15, -0.5), dvec3(0.0, 0.52, 0.0), dvec3(-0.26, 0.42, -0.87));
-    staging.camera.fov_deg = 26.0;
-    Scene::of_one(
-        mesh,
-        materials,
-        Staging { stretch: Stretch { factor: 10.0, pivot: 0.245 }, is_studio: true, ..staging },
-    )
+        Staging::new(dvec3(-6.4, 3.9, -0.5), dvec3(0.0, 0.62, 0.0), dvec3(-0.26, 0.42, -0.87));
+    staging.camera.fov_deg = 25.5;
+    let stretch = Stretch { factor: 15.0, pivot: 0.228 };
+    Scene::of_one(mesh, materials, Staging { stretch, is_studio: true, ..staging })
 }
 
-/// A slab with rounded corners and edges. `relief` bends it, over -1 to 1 in x and z.
-fn pillow(half_size: DVec3, relief: impl Fn(DVec2) -> f64, place: impl Fn(DVec3) -> DVec3) -> Mesh {
-    let point = |uv: DVec2| {
-        let ((sin, cos), (reach, height)) = ((TAU * uv.x).sin_cos(), (PI * uv.y).sin_cos());
-        // The outline is x^4 + z^4 = 1. Rings ease from that to circles, so the middle has no crease.
-        let outline = (sin.powi(4) + cos.powi(4)).powf(-0.25);
-        let at = dvec2(sin, cos) * reach * (1.0 + (outline - 1.0) * reach.powi(4));
-        place(dvec3(
-            at.x * half_size.x,
-            relief(at) - height.signum() * (1.0 - reach.powi(24)).sqrt() * half_size.y,
-            at.y * half_size.z,
-        ))
+#[rustfmt::skip]
+fn teapot() -> Vec<Mesh> {
+    const BODY: &[[f64; 2]] = &[
+        [0.0, -0.36], [0.45, -0.36], [0.76, -0.36], [0.88, -0.36], [0.98, -0.31], [1.04, 0.0],
+        [0.98, 0.31], [0.88, 0.36], [0.76, 0.36], [0.45, 0.36], [0.0, 0.36],
+    ];
+    const LID: &[[f64; 2]] = &[
+        [0.42, 1.39], [0.42, 1.53], [0.47, 1.55], [0.47, 1.6], [0.4, 1.61], [0.25, 1.68], [0.06, 1.7],
+        [0.04, 1.74], [0.13, 1.79], [0.11, 1.88], [0.0, 1.88],
+    ];
+    const FOOT: &[[f64; 2]] = &[[0.62, -0.02], [0.62, 0.03], [0.55, 0.06], [0.55, 0.18]];
+    const SPOUT: &[[f64; 3]] = &[
+        [-1.0, 0.55, 0.24], [-1.45, 0.53, 0.21], [-1.63, 0.82, 0.14], [-1.67, 1.15, 0.1],
+        [-1.85, 1.36, 0.085], [-2.0, 1.4, 0.085], [-2.004, 1.401, 0.001],
+    ];
+    const HANDLE: &[[f64; 3]] = &[
+        [1.0, 1.12, 0.1], [1.45, 1.33, 0.08], [1.9, 1.2, 0.08], [1.9, 0.7, 0.075], [1.45, 0.42, 0.07],
+        [1.05, 0.4, 0.09],
+    ];
+    // It is a flask, turned about X. Its side looks along -X, so the fold's seam at y = 0 runs across it.
+    let flask = |at: DVec3| {
+        let depth = at.y * (1.0 - 0.045 * at.x * at.x - 0.2 * at.z * at.z);
+        dvec3(TEAPOT_X - depth + 0.015 * at.x, 0.79 + 0.77 * at.x, 1.33 * at.z)
     };
-    shapes::sheet(128, 80, |uv| {
-        let uv = uv.with_y(uv.y.clamp(1e-4, 1.0 - 1e-4));
-        let slope = |step: DVec2| point(uv + 1e-5 * step) - point(uv - 1e-5 * step);
-        shapes::vertex(point(uv), slope(DVec2::X).cross(slope(DVec2::Y)))
+    let oval = |depth: f64| move |at: DVec3| at.with_x(TEAPOT_X + depth * at.x);
+    vec![
+        lathe([64, 40], BODY, 2.7, &flask),
+        lathe([32, 24], LID, 2.0, &oval(0.62)),
+        lathe([32, 6], FOOT, 2.0, &oval(0.48)),
+        tube(SPOUT),
+        tube(HANDLE),
+    ]
+}
+
+#[rustfmt::skip]
+fn cup(foot: DVec3) -> Mesh {
+    const PROFILE: &[[f64; 2]] = &[
+        [0.13, 0.0], [0.15, 0.03], [0.13, 0.05], [0.26, 0.12], [0.31, 0.3], [0.33, 0.4], [0.305, 0.41],
+        [0.285, 0.3], [0.25, 0.2],
+    ];
+    lathe([28, 16], PROFILE, 2.0, &|at| foot + at)
+}
+
+fn tea(foot: DVec3) -> Mesh {
+    lathe([28, 1], &[[0.295, 0.3], [0.0, 0.3]], 2.0, &|at| foot + at)
+}
+
+#[rustfmt::skip]
+fn tray() -> Mesh {
+    const PROFILE: &[[f64; 2]] = &[
+        [0.0, -0.14], [0.5, -0.14], [0.95, -0.14], [1.02, -0.02], [1.04, 0.09], [0.985, 0.11], [0.965, 0.0],
+        [0.92, 0.0], [0.8, 0.0], [0.6, 0.0], [0.4, 0.0], [0.2, 0.0], [0.0, 0.0],
+    ];
+    // Within its rim it is a little domed and wavy, which sweeps its reflection across the strip lights.
+    lathe([72, 48], PROFILE, 4.0, &|DVec3 { x, y, z }| {
+        let swell = 0.011 * (5.0 * z + 1.5 * x).cos() - 0.085 * (x - 0.35).powi(2) - 0.02 * z * z;
+        let within = (1.0 - x.powi(4) - z.powi(4)).max(0.0);
+        dvec3(1.3 * x - 0.15, y + within * swell, 1.95 * z)
     })
 }
 
-/// The renderer casts no shadows, so the floor's colour holds soft ones.
-fn shadows() -> Texture {
-    // RenderDoc 1.24 trips the validation layer on a mip chain that is not a multiple of 64 bytes.
-    const SIDE: u32 = 240;
-    let texel = |x: u32, y: u32| {
-        let at = SHADOWED * (2.0 * dvec2(x.into(), y.into()) / f64::from(SIDE - 1) - 1.0);
-        let under = |middle: f64, half_size: DVec2| {
-            let reach =
-                ((at - dvec2(middle, 0.0)).abs() - half_size + 0.5).max(DVec2::ZERO).length();
-            1.0 - 0.55 * (-(reach / 0.62).powi(3)).exp()
-        };
-        image::Luma(
-            [(255.0 * under(-0.65, dvec2(0.9, 1.55)) * under(0.85, dvec2(0.5, 1.65))) as u8],
-        )
-    };
-    Texture::of("shadows", image::GrayImage::from_fn(SIDE, SIDE, texel))
+/// A profile of radii and heights, turned about Y. At a radius of 1 its outline is |x|^power + |z|^power = 1.
+fn lathe(grid: [u32; 2], profile: &[[f64; 2]], power: f64, place: &dyn Fn(DVec3) -> DVec3) -> Mesh {
+    shapes::surface(grid, &|uv| {
+        let ([radius, height], (sin, cos)) = (spline(profile, uv.y), (TAU * uv.x).sin_cos());
+        // Rings ease from that outline to circles, so the middle has no crease.
+        let outline = (sin.abs().powf(power) + cos.abs().powf(power)).powf(-1.0 / power);
+        let radius = radius * (1.0 + (outline - 1.0) * radius.min(1.0).powi(4));
+        place(dvec3(radius * sin, height, radius * cos))
+    })
+}
+
+/// Along a path in the teapot's own plane. Each point is z, y and a radius.
+fn tube(path: &[[f64; 3]]) -> Mesh {
+    shapes::surface([16, 36], &|uv| {
+        let [[z, y, radius], ahead] = [0.0, 1e-4].map(|step| spline(path, uv.y + step));
+        let along = dvec3(0.0, ahead[1] - y, ahead[0] - z).normalize();
+        let (sin, cos) = (TAU * uv.x).sin_cos();
+        dvec3(TEAPOT_X, y, z) + radius * (sin * DVec3::X + cos * DVec3::X.cross(along))
+    })
 }

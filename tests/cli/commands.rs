@@ -222,3 +222,19 @@ fn an_environment_file_is_the_only_light() {
 fn completions_know_the_tables() {
     assert!(Sandbox::new().text("completions bash").contains("oct-warped"));
 }
+
+#[test]
+fn dither_and_packed_vertices_are_flags_that_say_where_they_cannot_work() {
+    let sandbox = Sandbox::new();
+    let render = |flags: &str| format!("render --scene sphere --size 96x96 --out a.png {flags}");
+    let mean = |flags| number(&sandbox.json(&render(flags))["error"]["mean_deg"]);
+    assert!(mean("--rounding dither --compare oct:rg8") > 1.2 * mean("--compare oct:rg8:dither"));
+    assert!(mean("--format rg16 --vertex-storage snorm8") > 0.05);
+    sandbox.refuses(&render("--encoding oct-precise --rounding dither"), 2, "nothing to round");
+    sandbox.refuses("probe 0 0 1 --rounding dither", 2, "only a frame");
+    sandbox.refuses(
+        &render("--vertex-storage snorm8 --fault qtangent-zero-w"),
+        2,
+        "--vertex-storage qtangent",
+    );
+}

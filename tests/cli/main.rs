@@ -3,6 +3,7 @@
 mod buffers;
 mod card;
 mod commands;
+mod cost;
 mod diagnose;
 mod direct3d;
 mod engines;

@@ -152,6 +152,25 @@ fn advise_judges_each_material_and_layer_by_itself() {
     );
 }
 
+#[test]
+fn a_clear_coat_over_matt_paint_needs_the_bits_of_a_mirror() {
+    let sandbox = Sandbox::new();
+    let glb = fs::read(data("packed/plain.glb")).unwrap();
+    let length = u32::from_le_bytes(glb[12..16].try_into().unwrap()) as usize;
+    let mut gltf: Value = serde_json::from_slice(&glb[20..20 + length]).unwrap();
+    sandbox.write("a.bin", &glb[28 + length..]);
+    gltf["buffers"][0]["uri"] = "a.bin".into();
+    let formats = [0, 1].map(|coat| {
+        gltf["materials"][0] = json!({
+            "pbrMetallicRoughness": { "baseColorFactor": [0.1, 0.0, 0.0, 1.0], "metallicFactor": 0 },
+            "extensions": { "KHR_materials_clearcoat": { "clearcoatFactor": coat } },
+        });
+        sandbox.write("a.gltf", gltf.to_string());
+        sandbox.json("advise a.gltf --size 160x160")["recommended"]["format"].take()
+    });
+    assert_eq!(formats, ["rg8", "rg16"]);
+}
+
 fn bumps(green: f32) -> image::RgbImage {
     image::RgbImage::from_fn(64, 64, |x, y| {
         let ((sin_u, cos_u), (sin_v, cos_v)) =

@@ -126,8 +126,7 @@ fn warped_codes_are_within_0_52_degrees_on_the_device() {
 #[test]
 fn a_device_either_rounds_or_truncates_half_floats() {
     with_gpu(|gpu| {
-        let mut unsnapped = mode("oct:rg16f");
-        unsnapped.rounding = Rounding::Device;
+        let unsnapped = mode("oct:rg16f").with_rounding(Rounding::Device).unwrap();
         let error = error_over(
             &mut RoundTrip::new(gpu).unwrap(),
             &unsnapped,
@@ -144,7 +143,7 @@ fn a_device_either_rounds_or_truncates_half_floats() {
 fn the_lines_that_a_fault_quotes_are_the_ones_that_run() {
     let text = |mode: &Mode| {
         let shaders = [
-            Shader::of("geometry.vert").choice(mode.fault()),
+            Shader::of("geometry.vert").choice(mode.fault()).choice(VertexStorage::OctDiamond),
             Shader::with_codec("geometry.frag", mode, Role::Writer),
             Shader::with_codec("round_trip.frag", mode, Role::Reader),
         ];
@@ -164,7 +163,13 @@ fn the_lines_that_a_fault_quotes_are_the_ones_that_run() {
         !correct.contains("FAULT") && !correct.contains("#if") && !correct.contains("#include")
     );
     for fault in <&Fault>::all().filter(|fault| {
-        matches!(fault.injection, Injection::Codec(_) | Injection::Filter | Injection::Surface)
+        matches!(
+            fault.injection,
+            Injection::Codec(_)
+                | Injection::Filter
+                | Injection::Surface
+                | Injection::UndecodedFrame
+        )
     }) {
         let broken = text(&Mode::default().with_fault(fault).unwrap());
         assert!(

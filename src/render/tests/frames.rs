@@ -14,7 +14,7 @@ const FULL: Size = Size { width: 1280, height: 720 };
 fn the_default_frame_bands_in_rg8_and_not_in_rg16() {
     with_gpu(|gpu| {
         // The rows of the showroom are those of its clay.
-        for (scene, rows) in [("banding", FULL.height), ("showroom", 300)] {
+        for (scene, rows) in [("banding", FULL.height), ("showroom", 410)] {
             let (mut renderer, settings) = built_in(gpu, scene);
             let [coarse, fine] = ["oct:rg8", "oct:rg16"].map(|spec| {
                 let picture = picture(&mut renderer, &settings.with_only(mode(spec)), FULL);

@@ -1,12 +1,14 @@
 //! The shipped shaders on a real device, under validation.
 
 mod codecs;
+mod dither;
 pub mod foreign;
 mod frames;
 mod materials;
 mod modes;
 mod studio;
 mod tangent_frames;
+mod vertex_frames;
 
 use std::rc::Rc;
 

@@ -16,8 +16,8 @@ use crate::{
 };
 
 /// By the bytes that their targets take, and then by their accuracy.
-const CANDIDATES: [&str; 5] =
-    ["oct:rg8", "oct:rg16", "oct-packed:rgba8", "xyz:rgb10a2", "oct:rgb10a2"];
+const CANDIDATES: [&str; 6] =
+    ["oct:rg8", "oct:rg8:dither", "oct:rg16", "oct-packed:rgba8", "xyz:rgb10a2", "oct:rgb10a2"];
 /// A view in which a material covers less of the frame than this says nothing of it.
 const LEAST_COVERAGE: f64 = 0.01;
 /// Every candidate is tried on this many materials: those that the first one serves worst.
