@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Remakes every picture in the docs with the product, and the tables between `<!-- NAME -->` marks.
 
-It needs ImageMagick. OCTALAB names a binary to use in place of a fresh release build.
+It needs ImageMagick, and Mesa's AMD driver. OCTALAB names a binary to use in place of a fresh release build.
 """
 import json
 import math
@@ -76,6 +76,7 @@ PIECES = {
     "model-matrix-normal": (-0.62, -1.1, 1.5),
     "no-orthogonalize": (0.65, -2.25, 1.1),
     "no-backface-flip": (0, -2.25, 2.7),
+    "qtangent-zero-w": (0, 0.55, 1.0),
 }
 gallery = []
 for fault in catalogue["faults"][1:]:
@@ -85,7 +86,7 @@ for fault in catalogue["faults"][1:]:
     for side, flags in (("right", ""), ("wrong", f"--fault {name}")):
         octalab(f"render --scene {scene} --size 320x260 {framing} {flags} --out {side}.png")
     steps = ["right.png", "wrong.png", "+append"]
-    if scene in ("armor", "card") and name != "no-orthogonalize":
+    if scene in ("armor", "card") and name not in ("no-orthogonalize", "undecoded-normal"):
         octalab(f"render --scene card --size 640x500 --no-labels --eye 0,0.68,1.82 --fault {name} --out card.png")
         steps = ["card.png"] if scene == "card" else [*steps, "card.png", "-append"]
     keep(f"fault-{name}", *steps, *PALETTE)
@@ -124,6 +125,37 @@ fill("choosing-a-format.md", "half", table(
     [[*mode, *(f"{json.loads(octalab(f'measure --encoding {mode[0]} --format {mode[1]} --precision {width} --json'))['results'][0]['error']['max_deg']:.3g}" for width in ("full", "half"))]
      for mode in map(str.split, ["oct rg8", "oct rg16", "oct rg16-snorm", "oct-packed rgba8", "xyz rgb10a2"])],
 ))
+
+
+def bars(names: list[str], columns: dict[str, list[float]]) -> str:
+    """An SVG with one row a name, and one panel of bars a column."""
+    left, panel, row = 170, 175, 22
+    width, height = left + panel * len(columns), row * (len(names) + 2)
+    parts = [f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" font-family="sans-serif" font-size="13" fill="#222">']
+    parts.append(f'<rect width="{width}" height="{height}" fill="white"/>')
+    parts += [f'<text x="{left - 10}" y="{row * (index + 2)}" text-anchor="end">{name}</text>' for index, name in enumerate(names)]
+    for place, ((title, values), colour) in enumerate(zip(columns.items(), ["#d55e00", "#009e73", "#0072b2", "#56b4e9"])):
+        x = left + place * panel
+        parts.append(f'<text x="{x}" y="{row - 4}" font-weight="bold">{title}</text>')
+        for index, value in enumerate(values):
+            length, y = (panel - 50) * value / max(values), row * (index + 2)
+            parts.append(f'<rect x="{x}" y="{y - 12}" width="{length:.1f}" height="15" fill="{colour}"/><text x="{x + length + 5:.1f}" y="{y}">{value:.3g}</text>')
+    return "\n".join([*parts, "</svg>\n"])
+
+
+compiled = json.loads(run("env", "RADV_FORCE_FAMILY=navi21", BINARY, "cost", "--all", "--json", "--device", "NAVI21"))
+PRICED = ["oct rg8", "spherical rg8", "oct-precise rg8-snorm", "oct-equal-area rg8-snorm", "fibonacci rg8", "oct-warped rg8-snorm", "xyz rgba8", "xyz rgb10a2", "oct-packed rgba8", "oct rg16", "oct-warped rg16-snorm"]
+errors, counts = ({f"{it['encoding']} {it['format']}": it for it in results} for results in (measured, compiled["results"]))
+columns = {
+    "max error, degrees": [errors[mode]["error"]["max_deg"] for mode in PRICED],
+    "bytes": [errors[mode]["bytes_per_pixel"] for mode in PRICED],
+    **{f"instructions to {half}": [counts[mode][half]["Instructions"] for mode in PRICED] for half in ("encode", "decode")},
+}
+(IMAGES / "costs.svg").write_text(bars(PRICED, columns))
+fill("choosing-a-format.md", "costs", f"Instructions are by {compiled['device']}:\n\n" + table(
+    ["encoding", "format", *columns],
+    [[*mode.split(), *(f"{values[index]:.3g}" for values in columns.values())] for index, mode in enumerate(PRICED)],
+))
 keep("error-against-bits", "bits.png", *PALETTE)
 for encoding in ("oct", "oct-warped"):
     octalab(f"measure --encoding {encoding} --format rg8-snorm --plot sphere.png")
@@ -156,11 +188,17 @@ fill("encodings.md", "sources", table(
     [[f"`{it['name']}`", it["summary"], "all" if len(it["formats"]) == len(catalogue["encodings"][0]["formats"]) else ", ".join(it["formats"]), it["source"]] for it in catalogue["encodings"]],
 ))
 
-storages = []
-for storage in catalogue["map_storages"]:
-    error = json.loads(octalab(f"render --scene armor --format rg16 --map-storage {storage['name']} --out a.png --json"))["error"]
-    storages.append([f"`{storage['name']}`", storage["summary"], *(f"{error[key]:.3f}" for key in ("mean_deg", "p99_deg", "max_deg"))])
-fill("models.md", "storage", f"On {device}, in degrees:\n\n" + table(["`--map-storage`", "holds", "mean", "p99", "max"], storages))
+
+def storages(flag: str, rows: list[dict[str, str]]) -> str:
+    cells = []
+    for row in rows:
+        error = json.loads(octalab(f"render --scene armor --format rg16 {flag} {row['name']} --out a.png --json"))["error"]
+        cells.append([f"`{row['name']}`", row["summary"], *(f"{error[key]:.3f}" for key in ("mean_deg", "p99_deg", "max_deg"))])
+    return f"On {device}, in degrees:\n\n" + table([f"`{flag}`", "holds", "mean", "p99", "max"], cells)
+
+
+fill("models.md", "storage", storages("--map-storage", catalogue["map_storages"]))
+fill("models.md", "vertices", storages("--vertex-storage", catalogue["vertex_storages"]))
 picture("armor", "--scene armor --eye 3.1,0,-0.65 --target 0,0,-0.65 --size 760x400", *PALETTE)
 octalab("advise --scene showroom --out advise.png")
 keep("advise", "advise.png")

@@ -90,7 +90,9 @@ float interleaved_gradient_noise(vec2 pixel) {
 vec4 quantise(vec4 texel) {
 #if ROUNDING_DITHER
     // Just under half a step either way, so that a value on the grid stays there.
-    texel += 0.99 * (interleaved_gradient_noise(gl_FragCoord.xy) - 0.5) / CODE_MAX;
+    float noise = 0.99 * (interleaved_gradient_noise(gl_FragCoord.xy) - 0.5);
+    // |x| and |y| move opposite ways, along the diagonal of an octahedral cell that is shorter on the sphere.
+    texel += noise * sign(from_target(texel)) * vec4(1.0, -1.0, 1.0, 1.0) / CODE_MAX;
 #endif
 #if FAULT_TRUNCATE
     // FAULT: floor, as in a cast to an unsigned integer, where rounding is needed.

@@ -62,8 +62,8 @@ vec3 refined(vec3 p, vec3 a) {
 // first guess is within a fifth of an 8-bit step.
 vec3 unwarp(vec3 n) {
     vec3 a = abs(n);
-    vec3 p = n * (1.8222 + clamp(a, 0.1081, 0.9058));
-    p /= abs(p.x) + abs(p.y) + abs(p.z);
+    vec3 p = n * (1.8222 + clamp(a, vec3(0.1081), vec3(0.9058)));
+    p = p / (abs(p.x) + abs(p.y) + abs(p.z));
     if (CODES_PER_UNIT > 128.0) {
         p = refined(abs(p), a) * sign(n);
     }

@@ -39,8 +39,33 @@ fn the_mode_keys_walk_only_what_works_and_keep_the_camera() {
     assert_eq!(press(&mut state, "fb"), "octalab best-fit rgba8-snorm double-remap");
     assert_eq!(press(&mut state, "b"), "octalab best-fit rgba8-snorm bilinear");
     assert_eq!(press(&mut state, "0ff"), "octalab best-fit rgba8 none");
-    assert_eq!(press(&mut state, "B"), "octalab best-fit rgba8 unnormalized-normal");
+    assert_eq!(press(&mut state, "B"), "octalab best-fit rgba8 undecoded-normal");
     assert_eq!(state.presentation.settings.camera, camera);
+}
+
+#[test]
+fn dither_follows_the_mode_only_where_it_has_a_meaning() {
+    let mut state = state_without(&[]);
+    assert_eq!(press(&mut state, "nf"), "octalab oct rg16 none dither");
+    assert_eq!(press(&mut state, "e"), "octalab oct-precise rg16 none");
+    assert!(state.notice.take().unwrap().text.starts_with("dither was turned off"));
+    assert_eq!(press(&mut state, "n"), "octalab oct-precise rg16 none");
+    assert!(state.notice.take().unwrap().text.contains("nothing to round"));
+}
+
+#[test]
+fn a_lesson_keeps_its_faults_lines_and_says_which_is_running() {
+    let mut state = state_without(&[]);
+    for keys in ["3", "oo"] {
+        press(&mut state, keys);
+        let broken = state.presentation.lines().unwrap();
+        press(&mut state, "0");
+        let fixed = state.presentation.lines().unwrap();
+        assert!(broken.is_wrong_running && !fixed.is_wrong_running && broken.wrong == fixed.wrong);
+    }
+    let border = state.presentation.lines().unwrap();
+    let shader = include_str!("../../shaders/environment.glsl");
+    assert!(shader.contains(border.wrong) && shader.contains(border.right));
 }
 
 #[test]
@@ -70,11 +95,11 @@ fn compare_stretch_and_lessons_toggle_and_step() {
             .map(|place| format!("{} {}", place.lesson, place.progress()))
             .unwrap()
     };
-    assert_eq!(place(&state), "missing-unfold step 2 of 2");
+    assert_eq!(place(&state), "missing-unfold lesson 4 of 13, step 2 of 2");
     state.apply(Action::Step(Cycle::Next));
-    assert_eq!(place(&state), "remap step 1 of 2");
+    assert_eq!(place(&state), "remap lesson 5 of 13, step 1 of 2");
     state.apply(Action::Step(Cycle::Previous));
-    assert_eq!(place(&state), "missing-unfold step 2 of 2");
+    assert_eq!(place(&state), "missing-unfold lesson 4 of 13, step 2 of 2");
     press(&mut state, "h");
     state.apply(Action::Escape);
     assert!(!state.shows_help && state.for_viewer.is_empty());

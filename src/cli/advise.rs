@@ -80,8 +80,12 @@ impl Advise {
                     "reflection_px": trial.reflection_px,
                 })
             };
+            let mut recommended = json!({ "encoding": best.mode.codec().to_string(), "format": best.mode.format().name });
+            if best.mode.is_dithered() {
+                recommended["rounding"] = best.mode.rounding().name().into();
+            }
             return print_json(&json!({
-                "recommended": { "encoding": best.mode.codec().to_string(), "format": best.mode.format().name, "rounding": best.mode.rounding().name() },
+                "recommended": recommended,
                 "visible_from": { "flip_p99": advice::VISIBLE_P99, "flip_p999": advice::VISIBLE_P999 },
                 "device": renderer.gpu.adapter.name,
                 "results": trials.iter().map(as_json).collect::<Vec<_>>(),

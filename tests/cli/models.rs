@@ -102,9 +102,11 @@ fn a_rough_ball_needs_16_bits_and_a_mirror_more() {
     };
     let (rough, mirror) = (advice("--roughness 0.8"), advice("--roughness 0 --metallic 1"));
     assert_eq!(rough["recommended"], json!({ "encoding": "oct", "format": "rg8" }));
-    let [first, last, ..] = &mirror["results"].as_array().unwrap()[..] else { panic!() };
+    let [first, dithered, last, ..] = &mirror["results"].as_array().unwrap()[..] else { panic!() };
     assert!(
         first["visible"] == true
+            && dithered["rounding"] == "dither"
+            && dithered["visible"] == true
             && last["visible"] == false
             && mirror["recommended"] != rough["recommended"]
     );
@@ -113,7 +115,7 @@ fn a_rough_ball_needs_16_bits_and_a_mirror_more() {
         (3.5..6.0).contains(&number(&first["reflection_px"]))
             && number(&last["reflection_px"]) < 0.05
     );
-    assert_eq!(image::open(sandbox.path("a.png")).unwrap().width(), 5 * 260);
+    assert_eq!(image::open(sandbox.path("a.png")).unwrap().width(), 6 * 260);
 }
 
 #[test]

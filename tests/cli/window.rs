@@ -195,7 +195,7 @@ fn a_soak_of_random_input_leaves_no_message() {
 #[test]
 #[cfg_attr(not(feature = "desktop-tests"), ignore = "needs --features desktop-tests")]
 fn memory_is_flat_over_rounds_of_reloads_keys_and_resizes() {
-    let rounds = std::env::var("SOAK_ROUNDS").map_or(18, |rounds| rounds.parse().unwrap());
+    let rounds = std::env::var("SOAK_ROUNDS").map_or(27, |rounds| rounds.parse().unwrap());
     let mut desktop = Desktop::new();
     desktop.sandbox.write("own.glsl", own_codec("t.xyz"));
     let mut command =

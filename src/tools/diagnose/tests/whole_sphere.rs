@@ -129,7 +129,7 @@ fn check_all(is_stored: bool) {
         // These leave nothing to fit a rotation to.
         let is_scrambled = match fault.name {
             "none" | "truncate" => false,
-            "bilinear" | "srgb-read" if !encoding.stores_coordinates() => true,
+            "bilinear" | "srgb-read" | "clamped-write" if !encoding.stores_coordinates() => true,
             _ => encoding.name == "best-fit" && !is_stored,
         };
         let axes = random
