@@ -13,6 +13,7 @@ mod names;
 mod normals;
 mod obj;
 mod obj_parser;
+mod obj_vertices;
 mod polygon;
 mod raw_mesh;
 mod statements;

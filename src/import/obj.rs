@@ -1,12 +1,12 @@
 //! Wavefront OBJ.
 
 use anyhow::{Context, Result, anyhow, ensure};
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 use glam::{Affine2, DMat4, Vec2, Vec3};
 
 use super::{
     Import, check_triangle_count,
-    face::{Face, Smoothing},
+    face::Smoothing,
     mtl,
     names::Names,
     obj_parser::{self, Parsed},
@@ -15,7 +15,7 @@ use super::{
 };
 use crate::{
     io::{files, limits},
-    scene::{Instance, Material, numbered},
+    scene::{Instance, Material},
 };
 
 pub fn read(import: &mut Import, bytes: Vec<u8>) -> Result<()> {
@@ -124,27 +124,31 @@ fn triangulated(
     place: &dyn Fn(u32) -> String,
 ) -> Result<RawMesh> {
     let mut raw = RawMesh { uvs: vec![Vec::new()], ..RawMesh::default() };
-    let of_corners =
-        |(face, count): &(Face, u32)| std::iter::repeat_n(face.material, *count as usize);
-    let materials: Vec<_> = parsed.faces.iter().flat_map(of_corners).collect();
-    let (vertices, firsts) =
-        numbered(parsed.corners.len(), |corner| (parsed.corners[corner], materials[corner]));
-    for first in firsts.into_iter().map(|first| first as usize) {
-        let [position, uv, normal] =
-            parsed.corners[first].map(|index| (index as usize).wrapping_sub(1));
-        let placed = |uv: &Vec2| {
-            if uv.is_finite() {
-                uv_transforms[materials[first] as usize].transform_point2(*uv)
-            } else {
-                *uv
+    let (given, mut corners) = (&parsed.vertices, parsed.corners.iter());
+    // Most positions have one vertex, which a table finds faster than a hash does.
+    let mut first_at = vec![None; given.positions.len()];
+    let (mut others, mut vertices) = (HashMap::default(), Vec::with_capacity(corners.len()));
+    for (face, count) in &parsed.faces {
+        for corner in corners.by_ref().take(*count as usize) {
+            let (key, next) = ([corner[1], corner[2], face.material], raw.positions.len() as u32);
+            let [position, uv, normal] = corner.map(|index| (index as usize).wrapping_sub(1));
+            let vertex = match *first_at[position].get_or_insert((key, next)) {
+                (first, vertex) if first == key => vertex,
+                _ => *others.entry((corner[0], key)).or_insert(next),
+            };
+            vertices.push(vertex);
+            if vertex == next {
+                let transform = uv_transforms[face.material as usize];
+                let placed =
+                    |uv: &Vec2| if uv.is_finite() { transform.transform_point2(*uv) } else { *uv };
+                raw.positions.push(given.positions[position]);
+                raw.colors.extend(given.colors.get(position));
+                raw.uvs[0].push(given.uvs.get(uv).map_or(Vec2::NAN, placed));
+                raw.normals.push(given.normals.get(normal).copied().unwrap_or(Vec3::NAN));
             }
-        };
-        raw.positions.push(parsed.positions[position]);
-        raw.colors.extend(parsed.colors.get(position));
-        raw.uvs[0].push(parsed.uvs.get(uv).map_or(Vec2::NAN, placed));
-        raw.normals.push(parsed.normals.get(normal).copied().unwrap_or(Vec3::NAN));
+        }
     }
-    drop(materials);
+    drop((first_at, others));
     let mut rest = &vertices[..];
     for (mut face, count) in parsed.faces {
         // Until its first `s`, a file that has smoothing groups is flat.

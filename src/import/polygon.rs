@@ -13,9 +13,13 @@ pub fn triangulate(
 ) -> Result<()> {
     let fan = (2..corners).map(|last| [0, last - 1, last]);
     let area = |triangle: [usize; 3]| area_vector(triangle.map(&point));
+    if corners == 3 {
+        fan.for_each(emit);
+        return Ok(());
+    }
     let whole: DVec3 = fan.clone().map(area).sum();
     let is_forwards = |triangle| area(triangle).dot(whole) >= 0.0;
-    if corners == 3 || !whole.is_finite() || fan.clone().all(is_forwards) {
+    if !whole.is_finite() || fan.clone().all(is_forwards) {
         fan.for_each(emit);
         return Ok(());
     }

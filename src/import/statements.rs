@@ -19,12 +19,13 @@ pub fn statements(text: &str) -> impl Iterator<Item = Statement<'_>> {
         .map(move |(number, line)| (number, line.trim_matches(is_padding)))
         .peekable();
     std::iter::from_fn(move || {
-        let (line, first) = lines.find(|(_, line)| !line.is_empty() && !line.starts_with('#'))?;
+        let (line, first) =
+            lines.find(|(_, line)| line.bytes().next().is_some_and(|it| it != b'#'))?;
         let offset = first.as_ptr().addr() - text.as_ptr().addr();
         let mut text = Cow::Borrowed(first);
         let mut last = first;
         // A backslash that ends a comment is part of a Windows path.
-        while last.ends_with('\\') && !last.contains('#') {
+        while last.as_bytes().last() == Some(&b'\\') && !last.contains('#') {
             last =
                 lines.next_if(|(_, next)| !starts_a_statement(next)).map_or("", |(_, next)| next);
             let joined = text.to_mut();
@@ -56,8 +57,10 @@ impl Statement<'_> {
 }
 
 pub fn first_word(text: &str) -> (&str, &str) {
-    text.split_once(char::is_whitespace)
-        .map_or((text, ""), |(word, rest)| (word, rest.trim_start()))
+    // Nearly all of a large file is plain words, and bytes are far quicker to scan than letters.
+    let plain = text.bytes().position(|byte| !byte.is_ascii_graphic()).unwrap_or(text.len());
+    let end = text[plain..].find(char::is_whitespace).map_or(text.len(), |at| plain + at);
+    (&text[..end], text[end..].trim_start())
 }
 
 /// Arguments that are numbers or indices, up to any comment.
@@ -66,10 +69,13 @@ pub fn values(arguments: &str) -> impl Iterator<Item = &str> {
     let is_comment = |&at: &usize| {
         !(arguments[..at].ends_with("1.") && arguments[at + 1..].starts_with(['I', 'Q', 'S']))
     };
-    let end = arguments.match_indices('#').map(|(at, _)| at).find(is_comment);
-    arguments[..end.unwrap_or(arguments.len())]
-        .split_whitespace()
-        .map(|word| word.trim_end_matches(','))
+    let end = memchr::memchr_iter(b'#', arguments.as_bytes()).find(is_comment);
+    let mut rest = arguments[..end.unwrap_or(arguments.len())].trim_start();
+    std::iter::from_fn(move || {
+        let word;
+        (word, rest) = first_word(rest);
+        (!word.is_empty()).then(|| word.trim_end_matches([',']))
+    })
 }
 
 /// An argument that is a name, up to a `#` that stands alone. Any other `#` may be part of it.

@@ -55,7 +55,22 @@ pub fn text(bytes: &[u8]) -> Cow<'_, str> {
 
 /// Lines with their numbers from 1, whether they end in LF, CRLF or CR.
 pub fn numbered_lines(text: &str) -> impl Iterator<Item = (u32, &str)> {
-    (1..).zip(text.split('\n').flat_map(|line| line.trim_end_matches('\r').split('\r')))
+    let mut rest = Some(text);
+    (1..).zip(std::iter::from_fn(move || {
+        let text = rest?;
+        let (line, after) =
+            text.split_at(memchr::memchr2(b'\n', b'\r', text.as_bytes()).unwrap_or(text.len()));
+        // Text that was converted twice has several CRs before each LF.
+        rest = match after.as_bytes() {
+            [b'\r', ..]
+                if let Some(next) = after.trim_start_matches(['\r']).strip_prefix(['\n']) =>
+            {
+                Some(next)
+            }
+            _ => after.get(1..),
+        };
+        Some(line)
+    }))
 }
 
 /// The lower-case extension.

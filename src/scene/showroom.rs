@@ -50,7 +50,8 @@ fn teapot() -> Vec<Mesh> {
     const FOOT: &[[f64; 2]] = &[[0.62, -0.02], [0.62, 0.03], [0.55, 0.06], [0.55, 0.18]];
     const SPOUT: &[[f64; 3]] = &[
         [-1.0, 0.55, 0.24], [-1.45, 0.53, 0.21], [-1.63, 0.82, 0.14], [-1.67, 1.15, 0.1],
-        [-1.85, 1.36, 0.085], [-2.0, 1.4, 0.085], [-2.004, 1.401, 0.001],
+        [-1.85, 1.36, 0.085], [-2.0, 1.4, 0.08], [-2.004, 1.401, 0.08], [-2.008, 1.402, 0.08],
+        [-2.012, 1.403, 0.001],
     ];
     const HANDLE: &[[f64; 3]] = &[
         [1.0, 1.12, 0.1], [1.45, 1.33, 0.08], [1.9, 1.2, 0.08], [1.9, 0.7, 0.075], [1.45, 0.42, 0.07],
@@ -59,7 +60,7 @@ fn teapot() -> Vec<Mesh> {
     // It is a flask, turned about X. Its side looks along -X, so the fold's seam at y = 0 runs across it.
     let flask = |at: DVec3| {
         let depth = at.y * (1.0 - 0.045 * at.x * at.x - 0.2 * at.z * at.z);
-        dvec3(TEAPOT_X - depth + 0.015 * at.x, 0.79 + 0.77 * at.x, 1.33 * at.z)
+        dvec3(TEAPOT_X - depth + 0.006 * at.x, 0.79 + 0.77 * at.x, 1.33 * at.z)
     };
     let oval = |depth: f64| move |at: DVec3| at.with_x(TEAPOT_X + depth * at.x);
     vec![
@@ -111,7 +112,7 @@ fn lathe(grid: [u32; 2], profile: &[[f64; 2]], power: f64, place: &dyn Fn(DVec3)
 
 /// Along a path in the teapot's own plane. Each point is z, y and a radius.
 fn tube(path: &[[f64; 3]]) -> Mesh {
-    shapes::surface([16, 36], &|uv| {
+    shapes::surface([16, 40], &|uv| {
         let [[z, y, radius], ahead] = [0.0, 1e-4].map(|step| spline(path, uv.y + step));
         let along = dvec3(0.0, ahead[1] - y, ahead[0] - z).normalize();
         let (sin, cos) = (TAU * uv.x).sin_cos();
