@@ -27,10 +27,15 @@ pub fn test(subjects: &[Subject], survey: &mut Survey) {
         given.iter().zip(&own_fits).filter_map(|(it, fit)| Some((it.0.weight, (*fit)?))).collect();
     named.sort_by(|a, b| b.0.total_cmp(&a.0));
     named.truncate(8);
-    // Likewise for normals that are shuffled.
-    let shuffled = parallel::map(&shapes, |shape| shape.is_scrambled());
-    let weights = given.iter().zip(&shuffled).filter(|it| *it.1).map(|it| it.0.0.weight);
-    let is_mostly_shuffled = weights.sum::<f64>() > 0.5;
+    // Likewise for normals that are shuffled, which a matrix can fit on a few triangles by chance.
+    let shuffled = parallel::map(&Vec::from_iter(shapes.iter().zip(&own_fits)), |(shape, fit)| {
+        fit.is_none() && shape.is_scrambled()
+    });
+    let votes = given
+        .iter()
+        .zip(&shuffled)
+        .map(|(it, &is)| it.0.mesh.triangles.len() as i64 * if is { 1 } else { -1 });
+    let is_mostly_shuffled = votes.sum::<i64>() > 0;
     for (index, (instance, topology)) in given.iter().enumerate() {
         let (shape, own) = (&shapes[index], own_fits[index]);
         let before = shape.error(DMat3::IDENTITY);
@@ -39,7 +44,7 @@ pub fn test(subjects: &[Subject], survey: &mut Survey) {
             named.iter().map(|it| it.1).find(|it| before > 2.0 && shape.error(*it) < enough);
         let on_all =
             |severity, text: &str| Flaw::on(instance, instance.triangles(), KIND, severity, text);
-        let flaw = match shared.or(own) {
+        let flaw = match shared.or(own).filter(|_| !is_mostly_shuffled) {
             Some(matrix) => on_all(Severity::Error, &explained(matrix, "normals"))
                 .map(|it| it.cured_by(|_| MeshCure::Transform { matrix, target: None })),
             None if (shuffled[index] || is_mostly_shuffled && before > 2.0 * CLOSE)
