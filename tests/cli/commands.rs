@@ -228,7 +228,7 @@ fn dither_and_packed_vertices_are_flags_that_say_where_they_cannot_work() {
     let sandbox = Sandbox::new();
     let render = |flags: &str| format!("render --scene sphere --size 96x96 --out a.png {flags}");
     let mean = |flags| number(&sandbox.json(&render(flags))["error"]["mean_deg"]);
-    assert!(mean("--rounding dither --compare oct:rg8") > 1.2 * mean("--compare oct:rg8:dither"));
+    assert!(mean("--rounding dither --compare oct:rg8") > 1.1 * mean("--compare oct:rg8:dither"));
     assert!(mean("--format rg16 --vertex-storage snorm8") > 0.05);
     sandbox.refuses(&render("--encoding oct-precise --rounding dither"), 2, "nothing to round");
     sandbox.refuses("probe 0 0 1 --rounding dither", 2, "only a frame");

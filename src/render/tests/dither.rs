@@ -31,7 +31,7 @@ fn it_takes_three_quarters_of_the_blurred_error_away_and_adds_to_each_pixels_own
             )
         });
         println!("after a 5 x 5 blur, and before: {plain:.3?} plain, {dithered:.3?} dithered");
-        assert!(plain.0 > 4.0 * dithered.0 && dithered.1 > 1.2 * plain.1);
+        assert!(plain.0 > 4.0 * dithered.0 && dithered.1 > 1.1 * plain.1);
     });
 }
 

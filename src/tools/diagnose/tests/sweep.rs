@@ -233,7 +233,7 @@ impl Case {
 
 #[test]
 fn no_verdict_is_wrong_and_nearly_every_case_is_named() {
-    let seeds = std::env::var("SWEEP").unwrap_or("0..24".into());
+    let seeds = std::env::var("SWEEP").unwrap_or("0..40".into());
     let (first, end) = seeds.split_once("..").unwrap();
     let seeds = first.parse().unwrap()..end.parse().unwrap();
     let [mut named, mut cleared, mut declined, mut out_of_view, mut unnamed, mut wrong] = [0; 6];
