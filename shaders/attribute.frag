@@ -12,7 +12,7 @@
 layout(location = 0) out vec4 value;
 
 void main() {
-#if ATTRIBUTE_REFERENCE_NORMAL
+#if ATTRIBUTE_REFERENCE_NORMAL || ATTRIBUTE_UNENCODED_NORMAL
     value = vec4(surface_normal(), 1.0);
 #elif ATTRIBUTE_ENCODED_NORMAL
     value = encode_normal(world_to_stored(surface_normal()));

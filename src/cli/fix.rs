@@ -40,7 +40,7 @@ pub struct Fix {
 impl Fix {
     pub fn run(self) -> Result<()> {
         let Self { file: input, out, flip, directx_maps, .. } = &self;
-        let Outcome { fixed, left, file } =
+        let Outcome { fixed, left, unread, file } =
             fix::fix(&Request { input, out, flip: *flip, directx_maps: *directx_maps })?;
         if let Some((bytes, kind)) = &file {
             outputs::write(out, *kind, |file| Ok(file.write_all(bytes)?))?;
@@ -50,7 +50,9 @@ impl Fix {
             let list = |all: &[Finding], path| {
                 all.iter().map(|it| findings::as_json(it, path)).collect::<Vec<_>>()
             };
-            print_json(&json!({ "fixed": list(&fixed, input), "left": list(&left, result) }))?;
+            print_json(
+                &json!({ "fixed": list(&fixed, input), "left": list(&left, result), "untested": unread }),
+            )?;
         } else {
             let faults = left.iter().filter(|it| it.is_fault()).count();
             let mut lines = vec![format!(
@@ -66,6 +68,9 @@ impl Fix {
                 ]);
             }
             lines.extend(left.iter().flat_map(|it| findings::as_lines(it, result)));
+            lines.extend(
+                unread.iter().flat_map(|it| [String::new(), format!("Not looked at: {it}.")]),
+            );
             print(&findings::text(&lines))?;
         }
         ensure!(

@@ -134,7 +134,10 @@ fn maps_read(material: &Material, attribute: Option<Attribute>) -> [Option<&Map>
         (&material.color_map, fills_gbuffer || material.alpha.cutoff().is_some()),
         (
             &material.normal_map,
-            matches!(attribute, None | Some(Attribute::Reference | Attribute::Encoded)),
+            matches!(
+                attribute,
+                None | Some(Attribute::Reference | Attribute::Unencoded | Attribute::Encoded)
+            ),
         ),
         (&material.metallic_roughness_map, fills_gbuffer),
         (&material.emissive_map, fills_gbuffer && material.emissive != glam::Vec3::ZERO),

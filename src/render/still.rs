@@ -18,7 +18,7 @@ impl Renderer {
         finish(frame.commands, &frame.picture, paint)
     }
 
-    /// The lit frame, and the same G-buffer lit with the true normals, so that nothing else differs.
+    /// The lit frame, and the same G-buffer lit with the normals that its encoder was given, so that nothing else differs.
     pub fn with_and_without_loss(
         &mut self,
         settings: &Settings,

@@ -7,6 +7,8 @@ use crate::registry::table;
 pub enum Attribute {
     /// The true normal: no fault of any stage, and the normal map as its file has it.
     Reference,
+    /// What the encoder is given.
+    Unencoded,
     Encoded,
     GeometricNormal,
     Tangent,
@@ -18,6 +20,7 @@ impl Attribute {
     pub(super) fn name(self) -> &'static str {
         match self {
             Self::Reference => "reference_normal",
+            Self::Unencoded => "unencoded_normal",
             Self::Encoded => "encoded_normal",
             Self::GeometricNormal => "geometric_normal",
             Self::Tangent => "tangent",
@@ -75,7 +78,7 @@ const fn of_surface(name: &'static str, summary: &'static str, attribute: Attrib
 
 impl View {
     /// The lit picture, with the true normals in place of the G-buffer's. No key reaches it.
-    pub(super) const TRULY_LIT: &View = &of_surface("truly-lit", "", Attribute::Reference);
+    pub(super) const TRULY_LIT: &View = &of_surface("truly-lit", "", Attribute::Unencoded);
 
     pub fn is_lit(&self) -> bool {
         self.name == "lit"

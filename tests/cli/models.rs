@@ -102,6 +102,9 @@ fn a_rough_ball_needs_16_bits_and_a_mirror_more() {
     };
     let (rough, mirror) = (advice("--roughness 0.8"), advice("--roughness 0 --metallic 1"));
     assert_eq!(rough["recommended"], json!({ "encoding": "oct", "format": "rg8" }));
+    // What the vertices lose is not the G-buffer's doing.
+    let packed = advice("--roughness 0 --metallic 1 --vertex-storage snorm8");
+    assert_eq!(packed["results"][2]["visible"], false);
     let [first, dithered, last, ..] = &mirror["results"].as_array().unwrap()[..] else { panic!() };
     assert!(
         first["visible"] == true

@@ -42,7 +42,9 @@ impl Cure {
             Self::Map(_, Recode::Channels(_)) => {
                 "x and y were moved to red and green, and z was rebuilt in blue."
             }
-            Self::Map(_, Recode::Exchange) => "Red and green were exchanged.",
+            Self::Map(_, Recode::Exchange) => {
+                "Red and green were exchanged. A map that was turned gives the same evidence, so look at the result: if bumps have become dents, flip both red and green."
+            }
             Self::Map(_, Recode::Flip(0)) => {
                 "Red was inverted. Look at the result: bumps should be bright on the side that faces the light."
             }

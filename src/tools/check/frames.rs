@@ -85,7 +85,11 @@ pub fn test(subjects: &[Subject], signs: &[Signs], maps: &Maps, survey: &mut Sur
             None => vec![wrong_signs(instance, signs, is_lost), reversed_tangents(instance, signs)],
         };
         let flaws = flaws.into_iter().flatten().map(|it| {
-            if it.kind == "tangent-sign" { it.seen(Look::View("handedness")) } else { it }
+            if it.kind == "tangent-sign" {
+                it.seen(Look::Beside("oct:rg16:flip-green"))
+            } else {
+                it
+            }
         });
         flaws.chain(differing_tangents(instance, signs))
     }));

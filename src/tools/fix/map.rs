@@ -52,6 +52,25 @@ pub fn encoded(image: &DynamicImage, format: ImageFormat) -> Result<Vec<u8>> {
     Ok(bytes.into_inner())
 }
 
+/// If both are PNGs, gives the new one the old one's texts and resolution. Its colour space is left
+/// behind, since normals have none.
+pub fn with_notes_of(old: &[u8], new: &[u8]) -> Vec<u8> {
+    const KEPT: [&[u8]; 5] = [b"tEXt", b"zTXt", b"iTXt", b"pHYs", b"eXIf"];
+    /// The signature and the IHDR chunk.
+    const HEADER: usize = 33;
+    let is_png = |file: &[u8]| file.starts_with(b"\x89PNG") && file.len() > HEADER;
+    if !is_png(old) || !is_png(new) {
+        return new.into();
+    }
+    let mut rest = &old[HEADER..];
+    let chunks = std::iter::from_fn(|| {
+        let length = u32::from_be_bytes(*rest.first_chunk()?) as usize;
+        rest.split_off(..length + 12)
+    });
+    let kept = chunks.filter(|it| KEPT.contains(&&it[4..8]));
+    [&new[..HEADER]].into_iter().chain(kept).chain([&new[HEADER..]]).flatten().copied().collect()
+}
+
 pub fn file_type(input: &Path, out: &Path) -> Result<FileType> {
     let (name, magic): (_, &[u8]) = match files::extension(out).as_str() {
         "png" => ("a PNG", b"\x89PNG"),

@@ -36,6 +36,8 @@ pub struct Outcome {
     pub fixed: Vec<Finding>,
     /// What `check` finds in the result.
     pub left: Vec<Finding>,
+    /// The parts of the file that were not read, and so are as they were.
+    pub unread: Vec<String>,
     /// `None` for a format that cannot be written back.
     pub file: Option<(Vec<u8>, FileType)>,
 }
@@ -61,7 +63,12 @@ pub fn fix(request: &Request) -> Result<Outcome> {
         Kind::Map => map::file_type(input, out)?,
         Kind::Gltf => gltf::file_type(&bytes, out)?,
         Kind::Obj | Kind::Fbx => {
-            return Ok(Outcome { fixed: Vec::new(), left: report.findings, file: None });
+            return Ok(Outcome {
+                fixed: Vec::new(),
+                left: report.findings,
+                unread: scene.unread,
+                file: None,
+            });
         }
     };
 
@@ -91,7 +98,8 @@ pub fn fix(request: &Request) -> Result<Outcome> {
         if done.is_empty() {
             let bytes = match kind {
                 Kind::Map if files::extension(path) != files::extension(out) => editor.finish()?,
-                Kind::Map => bytes.clone(),
+                Kind::Map if fixed.is_empty() => bytes.clone(),
+                Kind::Map => map::with_notes_of(&files::read(input, limits::FILE_BYTES)?, &bytes),
                 _ => gltf::moved(&bytes, input, out)?,
             };
             // What was not cured by the last round was never fixed.
@@ -99,8 +107,14 @@ pub fn fix(request: &Request) -> Result<Outcome> {
                 !left.iter().any(|other: &Finding| round == MOST_ROUNDS && other.kind == it.kind)
             });
             left.extend(lasting);
+            left.extend(request.flip.and_then(|_| unflipped(&scene)));
             left.sort_by_key(|it| it.severity);
-            return Ok(Outcome { fixed, left, file: Some((bytes, file_type)) });
+            return Ok(Outcome {
+                fixed,
+                left,
+                unread: scene.unread,
+                file: Some((bytes, file_type)),
+            });
         }
         fixed.extend(done);
         (path, bytes) = (if kind == Kind::Map { out } else { input }, editor.finish()?);
@@ -142,6 +156,22 @@ fn cure(
     Ok((done, left))
 }
 
+/// A flip that misses some maps leaves the file with two conventions.
+fn unflipped(scene: &Scene) -> Option<Finding> {
+    let maps = Vec::from_iter(scene.unread.iter().filter(|it| it.contains("normal map")).cloned());
+    (!maps.is_empty()).then(|| Finding {
+        kind: "unread-map",
+        severity: Severity::Warning,
+        places: vec![scene.name.clone()],
+        message: format!(
+            "These were not flipped: {}. Run `octalab fix --flip` on each of their images.",
+            maps.join("; ")
+        ),
+        viewpoint: check::Viewpoint::of_all(scene),
+        cures: Vec::new(),
+    })
+}
+
 /// Of a model's maps, those that are seen to be right are flipped only if none is seen to be wrong.
 fn ask_for_flip(report: &mut Report, scene: &Scene, channel: Channel) -> Result<()> {
     let any = |wanted| report.flips.iter().any(|(_, flip)| *flip == Some(wanted));
@@ -159,7 +189,7 @@ fn ask_for_flip(report: &mut Report, scene: &Scene, channel: Channel) -> Result<
         kind: "green-flipped",
         severity: Severity::Error,
         places: maps.iter().map(|it| it.name.clone()).collect(),
-        message: format!("Its {channel} was inverted, as --flip asked."),
+        message: format!("--flip asked for its {channel} to be inverted."),
         viewpoint: check::Viewpoint::of_all(scene),
         cures: maps.iter().map(cure).collect(),
     };

@@ -212,3 +212,21 @@ fn what_cannot_be_kept_whole_is_left_with_the_reason() {
     let outcome = fixed(&[("a.jpg", &blocky)], "b.png", None).0;
     assert_eq!(kinds(&outcome.left), "warning jpeg-blocks");
 }
+
+#[test]
+fn a_flip_says_which_maps_it_missed_and_a_png_keeps_its_text() {
+    let mut file = Model::healthy(8).glb();
+    file.json["materials"][0]["extensions"] = json!({ "KHR_materials_clearcoat": { "clearcoatFactor": 1, "clearcoatNormalTexture": { "index": 1 } } });
+    let copy = file.json["images"][0].clone();
+    file.push("images", copy);
+    file.push("textures", json!({ "source": 1 }));
+    let outcome = fixed(&[("a.glb", &file.into_bytes().unwrap())], "b.glb", Some(Channel::Green)).0;
+    assert!(kinds(&outcome.left).contains("warning unread-map"), "{}", kinds(&outcome.left));
+
+    // Its length, its type, its text and its checksum.
+    let note = b"\0\0\0\x09tEXtAuthor\0me\x06\x20\x70\xfa";
+    let png = Model::healthy(8).image().unwrap();
+    let noted = [&png[..33], note, &png[33..]].concat();
+    let flipped = fixed(&[("a.png", &noted)], "b.png", Some(Channel::Green)).0.file.unwrap().0;
+    assert!(flipped != noted && flipped.windows(note.len()).filter(|it| it == note).count() == 1);
+}

@@ -41,7 +41,7 @@ pub fn describe(reading: Option<&Reading>, verdict: &Verdict) -> Diagnosis {
         verdict,
         match verdict {
             Verdict::Healthy(_) => format!(
-                "Every tile of the test card that your engine draws has the right normals. It was read as {kind}."
+                "Every tile of the test card that your engine draws agrees with the plain ones. It was read as {kind}."
             ),
             Verdict::Fault(it) => format!(
                 "The test card shows {}.",

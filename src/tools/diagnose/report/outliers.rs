@@ -131,7 +131,10 @@ fn length(data: &Observations, it: &Hypothesis, outcome: &Outcome) -> f64 {
 }
 
 fn are_at_edges(data: &Observations, it: &Hypothesis, these: &[&Outcome]) -> bool {
-    10 * these.iter().filter(|outcome| is_at_edge(data, it, outcome)).count() >= 8 * these.len()
+    // A small error passes for a blend anywhere on a curved surface, but edges are never most of a frame.
+    2 * these.len() < data.samples.len()
+        && 10 * these.iter().filter(|outcome| is_at_edge(data, it, outcome)).count()
+            >= 8 * these.len()
 }
 
 /// Whether a neighbour is background, or lies on another surface, or across the fold's seam.
