@@ -195,6 +195,8 @@ fn a_folder_is_checked_whole_and_a_map_is_fixed_and_shown() {
         ("used.bmp", &bumps(1.0)),
         ("down.tif", &bumps(-1.0)),
         ("wall.png", &photo),
+        ("sky_n.png", &photo),
+        ("sky_w.png", &photo),
         ("wall_normal.png", &photo),
     ] {
         image.save(sandbox.path(&format!("art/maps/{name}"))).unwrap();
@@ -224,7 +226,7 @@ fn a_folder_is_checked_whole_and_a_map_is_fixed_and_shown() {
         found("--directx-maps"),
         "lost.obj unread-map, used.obj green-flipped, wall.obj not-a-normal-map"
     );
-    assert!(sandbox.text("check art").contains("1 other image(s)"));
+    assert!(sandbox.text("check art").contains("3 other image(s)"));
     let rendered =
         sandbox.command("render art/wall.obj --size 32x32 --out a.png").output().unwrap();
     let warnings = String::from_utf8_lossy(&rendered.stderr);

@@ -69,7 +69,12 @@ pub fn is_normal_map(path: &Path) -> bool {
         ["normal", "normals", "normalmap", "norm", "nor", "nrm", "nml", "nm", "ddn"];
     let stem = path.file_stem().unwrap_or_default().to_string_lossy();
     let read = || images::decode(&path.to_string_lossy(), &files::read(path, limits::FILE_BYTES)?);
+    // There "_n" is north, and has a west beside it.
+    let is_side_of_a_sky = || {
+        let west = format!("{}w.{}", &stem[..stem.len() - 1], files::extension(path));
+        path.with_file_name(west).exists()
+    };
     has_word(&stem, &WORDS)
-        || stem.to_lowercase().ends_with("_n")
+        || stem.to_lowercase().ends_with("_n") && !is_side_of_a_sky()
         || read().is_ok_and(|it| texels::look_like_normals(&images::spread_of(&it.pixels)))
 }

@@ -325,6 +325,11 @@ fn what_artists_do_on_purpose_raises_no_warning() {
         Model { map: Model::healthy(1).map, ..Model::of(vec![cube(Vec3::ZERO, 1.0)]) };
     low_poly.meshes[0].vertices.iter_mut().for_each(|it| it.normal = it.position.normalize());
     low_poly.meshes[0].uvs = [Vec2::ONE, Vec2::X, Vec2::ZERO, Vec2::Y].repeat(6);
+    let changed = |change: fn(Vec4) -> Vec4| {
+        let mut model = Model::healthy(1);
+        model.texels(change);
+        model
+    };
     let models = [
         ("bush", Model::of(vec![bush])),
         ("grass", Model::of(vec![grass])),
@@ -336,6 +341,11 @@ fn what_artists_do_on_purpose_raises_no_warning() {
         ("hollow", Model::of(vec![inverted(0.9), cube(Vec3::ZERO, 1.0)])),
         ("fine JPEG", Model { jpeg_quality: Some(97), ..Model::healthy(1) }),
         ("low-poly", low_poly),
+        (
+            "not normalised",
+            changed(|t| (0.5 + 3.0 * (t - 0.5)).clamp(Vec4::ZERO, Vec4::ONE).with_z(1.0)),
+        ),
+        ("shrunk", changed(|t| Vec4::new(t.x, t.x, 0.75, 1.0))),
     ];
     for (name, model) in models {
         let report = model.report();

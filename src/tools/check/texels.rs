@@ -54,9 +54,11 @@ impl Vectors {
         let (lean, height) = (self.mean().xy().length(), self.mean().z);
         // Louvres and roof tiles lean one way, so vectors that are all of unit length may.
         let most_lean = if self.unit(0.08) > 0.85 { 2.0 } else { 0.67 };
-        // Shrinking a rough map shortens its vectors.
-        let is_shrunk = lean < 0.12 && height > 0.3 && self.correlation() < 0.6;
-        (self.unit(0.25) >= 0.4 || is_shrunk)
+        // Shrinking a rough map shortens its vectors, and JPEG then makes x and y alike.
+        let is_shrunk = height > 0.3 && (lean < 0.03 || lean < 0.12 && self.correlation() < 0.6);
+        // Some filters leave z at 1, for the shader to normalise.
+        let is_unnormalised = lean < 0.3 && self.fraction(|n| n.z > 0.95) > 0.95;
+        (self.unit(0.25) >= 0.4 || is_shrunk || is_unnormalised)
             && self.inward() <= if self.unit(0.25) > 0.8 { most_inward } else { 0.25 }
             && lean < most_lean * height
     }
@@ -68,28 +70,26 @@ impl Vectors {
     }
 }
 
-/// Whether an image that nothing calls a normal map is one, though perhaps saved with a curve.
+/// A baker leaves black where its rays missed, and a painter leaves white.
+fn is_filled(texel: &DVec4) -> bool {
+    texel.xyz().max_element() > 0.02 && texel.xyz().min_element() < 0.98
+}
+
+/// Whether an image that nothing calls a normal map is one. One with a curve cannot be told from a blue sky.
 pub fn look_like_normals(texels: &[DVec4]) -> bool {
-    let lit = || texels.iter().copied().filter(|it| it.xyz().max_element() > 0.02);
-    let is_varied = lit().any(|it| Some(it) != lit().next());
-    let as_read = Vectors::of(lit());
-    as_read.are_surely_normals()
-        || is_varied
-            && curve(&as_read, &lit().collect::<Vec<_>>())
-                .is_some_and(|it| it.1.are_surely_normals())
+    Vectors::of(texels.iter().copied().filter(is_filled)).are_surely_normals()
 }
 
 pub fn judge(surface: &MappedSurface) -> Texels {
     let mut texels: Vec<_> = surface.samples().iter().map(|(patch, uv)| patch.texel(*uv)).collect();
     let count = texels.len();
-    // A baker leaves black where its rays missed.
-    texels.retain(|it| it.xyz().max_element() > 0.02);
+    texels.retain(is_filled);
     let other = |text: &str| Texels::Other(surface.flaw("not-a-normal-map", Severity::Error, text));
     if texels.is_empty() {
         return if count == 0 {
             Texels::Normals
         } else {
-            other("It is black wherever it is used. Bake it again.")
+            other("It is black or white wherever it is used. Bake it again.")
         };
     }
     let as_read = Vectors::of(texels.iter().copied());

@@ -112,7 +112,7 @@ pub fn fix(request: &Request) -> Result<Outcome> {
             return Ok(Outcome {
                 fixed,
                 left,
-                unread: scene.unread,
+                unread: scene.unread.clone(),
                 file: Some((bytes, file_type)),
             });
         }
