@@ -345,7 +345,13 @@ fn what_artists_do_on_purpose_raises_no_warning() {
             "not normalised",
             changed(|t| (0.5 + 3.0 * (t - 0.5)).clamp(Vec4::ZERO, Vec4::ONE).with_z(1.0)),
         ),
-        ("shrunk", changed(|t| Vec4::new(t.x, t.x, 0.75, 1.0))),
+        (
+            "shrunk",
+            changed(|t| {
+                let noise = 0.3 * ((9973.0 * t.x).fract() - 0.5);
+                (0.5 + 0.3 * (t - 0.5) + noise).with_z(0.75).with_w(1.0)
+            }),
+        ),
     ];
     for (name, model) in models {
         let report = model.report();
