@@ -10,8 +10,10 @@ use crate::{
     scene::{Camera, Map, Material, Mesh, Staging, Texture, shapes},
 };
 
+type ThroughLibrary = fn(TangentFrame) -> TangentFrame;
+
 /// Each with the worst error of its normal and of its tangent, in degrees.
-const STORAGES: [(VertexStorage, fn(TangentFrame) -> TangentFrame, [f64; 2]); 3] = [
+const STORAGES: [(VertexStorage, ThroughLibrary, [f64; 2]); 3] = [
     (VertexStorage::Snorm8, |it| snorm8::decode(snorm8::encode(it)), [0.4, 0.4]),
     (VertexStorage::QTangent, |it| qtangent::decode(qtangent::encode(it)), [0.005, 0.005]),
     (VertexStorage::OctDiamond, |it| oct_diamond::decode(oct_diamond::encode(it)), [0.24, 0.34]),
@@ -23,7 +25,11 @@ fn frames(count: usize) -> Vec<TangentFrame> {
     let frame = |index: usize| {
         let mut angle = || {
             std::f64::consts::TAU
-                * if index % 2 == 0 { random.f64() } else { f64::from(random.u8(..8)) / 8.0 }
+                * if index.is_multiple_of(2) {
+                    random.f64()
+                } else {
+                    f64::from(random.u8(..8)) / 8.0
+                }
         };
         let axes =
             DMat3::from_quat(DQuat::from_euler(Default::default(), angle(), angle(), angle()));

@@ -57,7 +57,7 @@ impl Vectors {
         // Shrinking a rough map shortens its vectors, and JPEG then makes x and y alike.
         let is_shrunk = height > 0.3 && (lean < 0.03 || lean < 0.12 && self.correlation() < 0.6);
         // Some filters leave z at 1, for the shader to normalise.
-        let is_unnormalised = lean < 0.3 && self.fraction(|n| n.z > 0.95) > 0.95;
+        let is_unnormalised = lean < 0.5 && self.fraction(|n| n.z > 0.95) > 0.95;
         (self.unit(0.25) >= 0.4 || is_shrunk || is_unnormalised)
             && self.inward() <= if self.unit(0.25) > 0.8 { most_inward } else { 0.25 }
             && lean < most_lean * height
