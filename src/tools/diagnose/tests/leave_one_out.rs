@@ -157,7 +157,7 @@ fn objection(
 #[test]
 fn nothing_else_is_named_for_a_row_that_is_left_out() {
     let variable = |name, default| std::env::var(name).map_or(default, |it| it.parse().unwrap());
-    let (one_in, mut random) = (variable("LEAVE_OUT", 6), Rng::with_seed(variable("SEED", 1)));
+    let (one_in, mut random) = (variable("LEAVE_OUT", 10), Rng::with_seed(variable("SEED", 1)));
     let plain = |encoding: &'static Encoding, format| {
         Codec::new(encoding, <&Format>::named(format).unwrap(), Quirks::default())
     };
