@@ -65,7 +65,7 @@ pub fn is_name(token: &str) -> bool {
 pub fn split(text: &str) -> Vec<Item<'_>> {
     let offset = |token: &str| token.as_ptr().addr() - text.as_ptr().addr();
     let (mut items, mut open, mut depth) = (Vec::new(), Vec::new(), 0_usize);
-    let (mut all, mut scopes) = (tokens(text).peekable(), Vec::new());
+    let (mut all, mut scopes) = (tokens(text).peekable(), Vec::<Option<&str>>::new());
     while let Some(token) = all.next() {
         open.push(token);
         let scope = || scopes.iter().flatten().map(|name| format!("{name}::")).collect();
