@@ -55,19 +55,19 @@ pub fn text(bytes: &[u8]) -> Cow<'_, str> {
 
 /// Lines with their numbers from 1, whether they end in LF, CRLF or CR.
 pub fn numbered_lines(text: &str) -> impl Iterator<Item = (u32, &str)> {
-    let mut rest = Some(text);
+    let (mut rest, mut blank_lines) = (Some(text), 0..0);
     (1..).zip(std::iter::from_fn(move || {
+        if blank_lines.next().is_some() {
+            return Some("");
+        }
         let text = rest?;
         let (line, after) =
             text.split_at(memchr::memchr2(b'\n', b'\r', text.as_bytes()).unwrap_or(text.len()));
-        // Text that was converted twice has several CRs before each LF.
-        rest = match after.as_bytes() {
-            [b'\r', ..]
-                if let Some(next) = after.trim_start_matches(['\r']).strip_prefix(['\n']) =>
-            {
-                Some(next)
-            }
-            _ => after.get(1..),
+        // Text that was converted twice has several CRs before each LF. With no LF, each ends a line.
+        let returns = after.bytes().take_while(|&byte| byte == b'\r').count();
+        (rest, blank_lines) = match after.as_bytes().get(returns) {
+            Some(b'\n') => (Some(&after[returns + 1..]), 0..0),
+            _ => ((returns > 0).then(|| &after[returns..]), 1..returns),
         };
         Some(line)
     }))
@@ -80,4 +80,12 @@ pub fn extension(path: &Path) -> String {
 
 pub fn folder_of(path: &Path) -> &Path {
     path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
+#[test]
+fn lines_are_numbered_whatever_ends_them() {
+    let lines = Vec::from_iter(numbered_lines("a\nb\r\nc\r\r\nd\r\re\r"));
+    assert_eq!(lines, [(1, "a"), (2, "b"), (3, "c"), (4, "d"), (5, ""), (6, "e"), (7, "")]);
+    let returns = "\r".repeat(1 << 20) + "end";
+    assert_eq!(numbered_lines(&returns).last(), Some((1 + (1 << 20), "end")));
 }
