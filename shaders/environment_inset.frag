@@ -8,8 +8,7 @@
 layout(location = 0) out vec4 color;
 
 void main() {
-    // Its twin is Environment::inset in src/render/settings.rs.
-    vec2 from_corner = (gl_FragCoord.xy - 0.5 * frame.size) / frame.size.y - vec2(0.08, 0.28);
-    vec3 light = RADIANCE_SCALE * sample_tile(LEVEL, vec2(from_corner.x, -from_corner.y) / 0.56);
+    vec2 uv = ((gl_FragCoord.xy - 0.5 * frame.size) / frame.size.y - INSET.xy) / INSET.z;
+    vec3 light = RADIANCE_SCALE * sample_tile(LEVEL, vec2(uv.x, 1.0 - uv.y));
     color = vec4(linear_to_srgb(light / (1.0 + light)), 1.0);
 }

@@ -79,7 +79,9 @@ impl Renderer {
             return Ok(());
         }
         let level = (settings.roughness.unwrap_or(0.0) * (LEVELS - 1.0)).round();
+        let [x, y, side] = Environment::INSET;
         let shader = Shader::of("environment_inset.frag")
+            .define("INSET", format!("vec3({x}, {y}, {side})"))
             .define("LEVEL", level)
             .flag("NO_BORDER", settings.environment.lacks_border);
         let maps = self.environment_maps(&settings.environment)?;

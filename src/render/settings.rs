@@ -25,10 +25,14 @@ pub struct Environment {
 }
 
 impl Environment {
+    /// The inset's top left corner from the picture's centre, and its side, in heights of the picture.
+    pub(super) const INSET: [f32; 3] = [0.08, -0.28, 0.56];
+
     /// Where its map is shown, in a picture that covers `whole`.
     pub(super) fn inset(whole: egui::Rect) -> egui::Rect {
-        let corner = whole.center() + egui::vec2(0.08, -0.28) * whole.height();
-        egui::Rect::from_min_size(corner, egui::Vec2::splat(0.56 * whole.height())).intersect(whole)
+        let [x, y, side] = Self::INSET.map(|it| it * whole.height());
+        let corner = whole.center() + egui::vec2(x, y);
+        egui::Rect::from_min_size(corner, egui::Vec2::splat(side)).intersect(whole)
     }
 
     pub(super) fn has_the_light_of(&self, other: &Self) -> bool {
