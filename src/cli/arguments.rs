@@ -12,7 +12,7 @@ use super::{
 };
 use crate::{
     catalogue::{Encoding, Fault, Format, Preset},
-    gpu::{Gpu, GpuOptions},
+    gpu::{Gpu, GpuOptions, compiler},
     import,
     lessons::{BuiltIn, Lesson, Placement, Presentation},
     registry::Choice,
@@ -310,7 +310,7 @@ impl Show {
         Ok(presentation)
     }
 
-    /// The presentation and a renderer that has its scene. A model loads while the device starts.
+    /// The presentation and a renderer that has its scene. A model loads while the device and the compiler start.
     pub fn open(
         &self,
         options: &GpuOptions,
@@ -320,6 +320,7 @@ impl Show {
         let loading = self.model.clone().map(|path| import::Loading::start(path, |scene| scene));
         let gpu = Gpu::headless(options);
         if let Some(loading) = loading {
+            compiler::warm_up()?;
             let scene = loading.finish()?;
             scene.warnings.iter().for_each(|warning| log::warn!("{warning}"));
             for finding in check::unusable_maps(&scene) {

@@ -57,6 +57,12 @@ impl<'a> Compiler<'a> {
     }
 }
 
+/// Has glslang build its tables, which takes longer than compiling a frame's shaders.
+pub fn warm_up() -> Result<()> {
+    let empty = "#version 450\nvoid main() {}";
+    Compiler::new(Language::GLSL)?.spirv("empty", empty, ShaderStage::Fragment).map(drop)
+}
+
 fn run<T>(
     name: &str,
     source: &str,

@@ -14,7 +14,7 @@ use super::{
 };
 use crate::{
     io::{limits, panics},
-    scene::{Instance, Map, Material, Wrap},
+    scene::{Instance, Map, Material, Unread, Wrap},
 };
 
 /// One of the import's materials.
@@ -84,7 +84,7 @@ fn read_scene(import: &mut Import, bytes: &[u8]) -> Result<()> {
             Entry::Occupied(known) => *known.get(),
             Entry::Vacant(unread) => {
                 if !mesh.blend_deformers.is_empty() {
-                    import.leave_unread("its blend shapes, which are not read from FBX");
+                    import.unread.insert(Unread::BlendShapes);
                 }
                 let (model, place) =
                     (import.path.display(), format!("mesh '{}'", node.element.name));

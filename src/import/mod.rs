@@ -24,6 +24,7 @@ mod textures;
 mod winding;
 
 use std::{
+    collections::BTreeSet,
     path::{Path, PathBuf},
     sync::{
         Arc,
@@ -39,7 +40,7 @@ use glam::dvec3;
 use self::{store::Store, textures::Textures};
 use crate::{
     io::{files, limits},
-    scene::{Instance, Material, Mesh, Repair, Scene, Staging, bounds},
+    scene::{Instance, Material, Mesh, Repair, Scene, Staging, Unread, bounds},
 };
 
 /// Which meshes get tangents.
@@ -76,7 +77,7 @@ struct Import<'a> {
     warnings: Vec<String>,
     said_once: HashSet<String>,
     repairs: Vec<Repair>,
-    unread: Vec<String>,
+    unread: BTreeSet<Unread>,
 }
 
 impl<'a> Import<'a> {
@@ -96,12 +97,6 @@ impl<'a> Import<'a> {
             said_once,
             repairs,
             unread,
-        }
-    }
-
-    fn leave_unread(&mut self, what: &str) {
-        if self.said_once.insert(what.into()) {
-            self.unread.push(what.into());
         }
     }
 

@@ -15,7 +15,7 @@ use super::{
 };
 use crate::{
     io::{files, limits},
-    scene::{Instance, Material},
+    scene::{Instance, Material, Unread},
 };
 
 pub fn read(import: &mut Import, bytes: Vec<u8>) -> Result<()> {
@@ -89,7 +89,7 @@ fn read_materials(import: &mut Import, parsed: &Parsed) -> Result<Vec<Affine2>> 
                     import.warnings.push(format!(
                         "{file}:{line}: no material library defines '{name}', so it is drawn grey"
                     ));
-                    import.leave_unread("any normal map of the materials that no library defines");
+                    import.unread.insert(Unread::UndefinedMaterials);
                 }
                 Material::grey(name)
             }
@@ -127,9 +127,10 @@ fn triangulated(
     let (given, mut corners) = (&parsed.vertices, parsed.corners.iter());
     // Most positions have one vertex, which a table finds faster than a hash does.
     let mut first_at = vec![None; given.positions.len()];
-    let (mut others, mut vertices) = (HashMap::default(), Vec::with_capacity(corners.len()));
-    for (face, count) in &parsed.faces {
-        for corner in corners.by_ref().take(*count as usize) {
+    let (mut others, mut vertices) = (HashMap::default(), Vec::new());
+    for (mut face, count) in parsed.faces {
+        vertices.clear();
+        for corner in corners.by_ref().take(count as usize) {
             let (key, next) = ([corner[1], corner[2], face.material], raw.positions.len() as u32);
             let [position, uv, normal] = corner.map(|index| (index as usize).wrapping_sub(1));
             let vertex = match *first_at[position].get_or_insert((key, next)) {
@@ -147,20 +148,15 @@ fn triangulated(
                 raw.normals.push(given.normals.get(normal).copied().unwrap_or(Vec3::NAN));
             }
         }
-    }
-    drop((first_at, others));
-    let mut rest = &vertices[..];
-    for (mut face, count) in parsed.faces {
         // Until its first `s`, a file that has smoothing groups is flat.
         if face.smoothing == Smoothing::UpToCrease && parsed.has_smoothing_groups {
             face.smoothing = Smoothing::Flat;
         }
-        let corners = rest.split_off(..count as usize).unwrap_or_default();
         polygon::triangulate(
-            corners.len(),
-            |corner| raw.positions[corners[corner] as usize],
+            vertices.len(),
+            |corner| raw.positions[vertices[corner] as usize],
             |triangle| {
-                raw.triangles.push(triangle.map(|corner| corners[corner]));
+                raw.triangles.push(triangle.map(|corner| vertices[corner]));
                 raw.faces.push(face);
             },
         )

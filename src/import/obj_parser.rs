@@ -124,15 +124,11 @@ impl Parser {
 
     fn face(&mut self, arguments: &str, line: u32) -> Result<()> {
         let start = self.parsed.corners.len();
-        for corner in values(arguments) {
-            let mut rest = corner;
-            let mut index = |kind| {
-                let end = rest.bytes().position(|byte| byte == b'/').unwrap_or(rest.len());
-                let written = &rest[..end];
-                rest = rest.get(end + 1..).unwrap_or_default();
-                self.index(kind, written, line)
-            };
-            let indices = [index(0)?, index(1)?, index(2)?];
+        for mut corner in values(arguments) {
+            let mut indices = [0; KINDS.len()];
+            for (kind, index) in indices.iter_mut().enumerate() {
+                *index = self.index(kind, take_index(&mut corner, kind)?, line)?;
+            }
             self.parsed.corners.push(indices);
         }
         let (corners, parsed) = (self.parsed.corners.len() - start, &mut self.parsed);
@@ -156,15 +152,9 @@ impl Parser {
     }
 
     /// An index from 1, or 0 for none. Negative ones count back from here.
-    fn index(&mut self, kind: usize, written: &str, line: u32) -> Result<u32> {
+    #[inline]
+    fn index(&mut self, kind: usize, index: i64, line: u32) -> Result<u32> {
         let (name, count) = (KINDS[kind], self.counts[kind]);
-        let index: i64 = match written {
-            "" => 0,
-            _ => written
-                .parse()
-                .ok()
-                .with_context(|| format!("'{written}' is not a {name} index"))?,
-        };
         let absolute = match index {
             0 if kind == 0 => bail!("a corner has no vertex; their indices start at 1"),
             0.. => index as u64,
@@ -180,4 +170,21 @@ impl Parser {
         }
         Ok(absolute as u32)
     }
+}
+
+/// Takes a corner's next index and its slash. An empty one is 0.
+#[inline]
+fn take_index(corner: &mut &str, kind: usize) -> Result<i64> {
+    // Plain digits are read on the way to the slash, since a scan has millions of them.
+    let digits = corner.bytes().take(18).take_while(u8::is_ascii_digit);
+    let (mut index, mut end) =
+        digits.fold((0, 0), |(index, end), digit| (10 * index + i64::from(digit - b'0'), end + 1));
+    if corner.as_bytes().get(end).is_some_and(|&next| next != b'/') {
+        end = corner.find('/').unwrap_or(corner.len());
+        let (written, name) = (&corner[..end], KINDS[kind]);
+        index =
+            written.parse().ok().with_context(|| format!("'{written}' is not a {name} index"))?;
+    }
+    *corner = corner.get(end + 1..).unwrap_or_default();
+    Ok(index)
 }

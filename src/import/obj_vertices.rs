@@ -53,10 +53,7 @@ fn vertex(arguments: &str) -> Result<(DVec3, Option<Vec3>)> {
     else {
         bail!("a vertex needs three numbers");
     };
-    let finite = |word| {
-        ensure!(!is_non_finite(word), "'{word}' is not a finite number");
-        number(word)
-    };
+    let finite = |word| number(word)?.with_context(|| format!("'{word}' is not a finite number"));
     let point = DVec3::new(finite(x)?, finite(y)?, finite(z)?);
     let weight = fourth.filter(|_| fifth.is_none()).map_or(Ok(1.0), finite)?;
     ensure!(weight != 0.0, "a vertex has the weight 0");
@@ -84,13 +81,22 @@ fn attribute<'w, const N: usize>(mut words: impl Iterator<Item = &'w str>) -> Re
     let mut numbers = [0.0; N];
     for value in &mut numbers {
         let word = words.next().with_context(|| format!("it needs {N} numbers"))?;
-        *value = if is_non_finite(word) { f64::INFINITY } else { number(word)? };
+        *value = number(word)?.unwrap_or(f64::INFINITY);
     }
     Ok(numbers)
 }
 
-fn number(word: &str) -> Result<f64> {
-    with_point(word).parse().ok().with_context(|| format!("'{word}' is not a number"))
+/// `None` if it spells a value that is not finite.
+fn number(word: &str) -> Result<Option<f64>> {
+    match word.parse::<f64>() {
+        Ok(value) if value.is_finite() => Ok(Some(value)),
+        _ if is_non_finite(word) => Ok(None),
+        _ => with_point(word)
+            .parse()
+            .ok()
+            .map(Some)
+            .with_context(|| format!("'{word}' is not a number")),
+    }
 }
 
 /// `nan`, `-nan(ind)`, `inf`, `1.#QNAN`, `-1.#IND` and so on.

@@ -89,20 +89,32 @@ impl RawMesh {
         let has_map = mesh.submeshes.iter().any(|submesh| is_mapped(submesh.triangles.start));
         // Each with its kind, unless `check` has a test of its own for it, or it harms nothing.
         let mut faults: Vec<(Option<&str>, Vec<usize>, String)> = Vec::new();
-        let points = mesh.points();
+        let ((points, triangles), (against_normals, unusable)) = rayon::join(
+            || (mesh.points(), mesh.triangles.clone()),
+            || (winding::against_normals(&mesh), normals::unusable(&mesh)),
+        );
+        let (against_neighbours, ()) = rayon::join(
+            || winding::against_neighbours(triangles, &points),
+            || {
+                normals::fill_in(&mut mesh, &faces, &points);
+                mesh.weld();
+            },
+        );
+        let may_be_culled = |&triangle: &usize| {
+            (against_normals[triangle] || against_neighbours[triangle])
+                && !material_of(triangle).two_sided
+        };
         faults.push((
             None,
-            winding::suspects(&mesh, &points, |triangle| material_of(triangle).two_sided),
+            (0..faces.len()).filter(may_be_culled).collect(),
             "are wound against their neighbours or their normals, and may be culled; this is the first. \
              Make the winding consistent, or pass --two-sided".into(),
         ));
         faults.push((
             Some("unusable-normals"),
-            normals::unusable(&mesh),
+            unusable,
             "have zero or non-finite normals, which were computed afresh; this is the first".into(),
         ));
-        normals::fill_in(&mut mesh, &faces, &points);
-        mesh.weld();
 
         let replaced = |why: &str| {
             format!(

@@ -13,11 +13,8 @@ pub struct Statement<'a> {
 
 /// The statements of a file, with continued lines joined, and no blank lines or comment lines.
 pub fn statements(text: &str) -> impl Iterator<Item = Statement<'_>> {
-    // Files that were joined together have byte order marks inside, and DOS ends them with Ctrl-Z.
-    let is_padding = |c: char| c.is_whitespace() || c.is_control() || c == '\u{feff}';
-    let mut lines = files::numbered_lines(text)
-        .map(move |(number, line)| (number, line.trim_matches(is_padding)))
-        .peekable();
+    let mut lines =
+        files::numbered_lines(text).map(|(number, line)| (number, trim(line))).peekable();
     std::iter::from_fn(move || {
         let (line, first) =
             lines.find(|(_, line)| line.bytes().next().is_some_and(|it| it != b'#'))?;
@@ -36,6 +33,14 @@ pub fn statements(text: &str) -> impl Iterator<Item = Statement<'_>> {
     })
 }
 
+fn trim(line: &str) -> &str {
+    match line.as_bytes() {
+        [first, .., last] if first.is_ascii_graphic() && last.is_ascii_graphic() => line,
+        // Files that were joined together have byte order marks inside, and DOS ends them with Ctrl-Z.
+        _ => line.trim_matches(|c: char| c.is_whitespace() || c.is_control() || c == '\u{feff}'),
+    }
+}
+
 /// After a name that ends in a backslash, as `g parts\` does, the next line stands on its own.
 fn starts_a_statement(line: &str) -> bool {
     const KEYWORDS: [&str; 20] = [
@@ -49,6 +54,7 @@ fn starts_a_statement(line: &str) -> bool {
 
 impl Statement<'_> {
     /// The keyword in lower case, and all that follows it.
+    #[inline]
     pub fn split(&self) -> (Cow<'_, str>, &str) {
         let (keyword, rest) = first_word(&self.text);
         let upper = keyword.bytes().any(|letter| letter.is_ascii_uppercase());
@@ -56,11 +62,20 @@ impl Statement<'_> {
     }
 }
 
+#[inline]
 pub fn first_word(text: &str) -> (&str, &str) {
     // Nearly all of a large file is plain words, and bytes are far quicker to scan than letters.
     let plain = text.bytes().position(|byte| !byte.is_ascii_graphic()).unwrap_or(text.len());
-    let end = text[plain..].find(char::is_whitespace).map_or(text.len(), |at| plain + at);
-    (&text[..end], text[end..].trim_start())
+    match text.as_bytes()[plain..] {
+        [] => (text, ""),
+        [b' ', b'!'..=b'~', ..] => (&text[..plain], &text[plain + 1..]),
+        _ => split_at_whitespace(text),
+    }
+}
+
+fn split_at_whitespace(text: &str) -> (&str, &str) {
+    let (word, rest) = text.split_once(char::is_whitespace).unwrap_or((text, ""));
+    (word, rest.trim_start())
 }
 
 /// Arguments that are numbers or indices, up to any comment.

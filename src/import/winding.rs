@@ -2,38 +2,62 @@
 
 use crate::scene::{Mesh, area_vector};
 
-/// The triangles that are wound against a neighbour or their own normals.
-/// `points` says which vertices share a position.
-pub fn suspects(mesh: &Mesh, points: &[u32], is_two_sided: impl Fn(usize) -> bool) -> Vec<usize> {
-    let clashes = clashing_edges(mesh, points);
-    (0..mesh.triangles.len())
-        .filter(|&index| {
-            let triangle = &mesh.triangles[index];
-            let front = area_vector(mesh.corners(triangle));
-            let points_back =
-                |&vertex: &u32| mesh.vertices[vertex as usize].normal.as_dvec3().dot(front) < 0.0;
-            let is_clash = |edge: u64| clashes.binary_search(&edge).is_ok();
-            (triangle.iter().all(points_back) || edges(triangle, points).any(is_clash))
-                && !is_two_sided(index)
-        })
-        .collect()
+/// For each triangle, whether all its normals point behind it.
+pub fn against_normals(mesh: &Mesh) -> Vec<bool> {
+    let is_against = |triangle: &[u32; 3]| {
+        let front = area_vector(mesh.corners(triangle));
+        let normal = |vertex: u32| mesh.vertices[vertex as usize].normal.as_dvec3();
+        triangle.iter().all(|&vertex| normal(vertex).dot(front) < 0.0)
+    };
+    mesh.triangles.iter().map(is_against).collect()
 }
+
+/// For each triangle, whether it is wound against a neighbour. `points` says which vertices share a position.
+pub fn against_neighbours(mut triangles: Vec<[u32; 3]>, points: &[u32]) -> Vec<bool> {
+    triangles.as_flattened_mut().iter_mut().for_each(|corner| *corner = points[*corner as usize]);
+    let clashes = clashing_edges(&triangles, points.len());
+    let is_clash = |edge| clashes.binary_search(&edge).is_ok();
+    triangles.iter().map(|triangle| edges(triangle).into_iter().any(is_clash)).collect()
+}
+
+/// An edge's lower point, and its higher point with one last bit for its direction.
+type Edge = (usize, u32);
 
 /// Two triangles that agree run along their shared edge in opposite directions. Where more than
 /// two meet, nothing can be told.
-fn clashing_edges(mesh: &Mesh, points: &[u32]) -> Vec<u64> {
-    let mut all = Vec::with_capacity(3 * mesh.triangles.len());
-    all.extend(mesh.triangles.iter().flat_map(|triangle| edges(triangle, points)));
-    all.sort_unstable();
-    let shared = all.chunk_by(|a, b| a >> 1 == b >> 1);
-    shared.filter(|uses| uses.len() == 2 && uses[0] == uses[1]).map(|uses| uses[0]).collect()
+fn clashing_edges(triangles: &[[u32; 3]], points: usize) -> Vec<Edge> {
+    let all = || triangles.iter().flat_map(edges).filter(|edge| *edge != COLLAPSED);
+    // A counting sort by the lower point, which leaves only a few edges in each bucket.
+    let (mut ends, mut count) = (vec![0u32; points], 0);
+    all().for_each(|(lower, _)| ends[lower] += 1);
+    for end in &mut ends {
+        (*end, count) = (count, count + *end);
+    }
+    let mut buckets = vec![0; count as usize];
+    all().for_each(|(lower, higher)| {
+        buckets[ends[lower] as usize] = higher;
+        ends[lower] += 1;
+    });
+
+    let (mut clashes, mut start) = (Vec::new(), 0);
+    for (lower, end) in ends.into_iter().enumerate() {
+        let bucket = &mut buckets[std::mem::replace(&mut start, end as usize)..end as usize];
+        bucket.sort_unstable();
+        let shared = bucket.chunk_by(|a, b| a >> 1 == b >> 1);
+        let clashing = shared.filter(|uses| uses.len() == 2 && uses[0] == uses[1]);
+        clashes.extend(clashing.map(|uses| (lower, uses[0])));
+    }
+    clashes
 }
 
-/// Each edge as its lower point, its higher point, and one last bit for its direction.
-fn edges(triangle: &[u32; 3], points: &[u32]) -> impl Iterator<Item = u64> {
-    let [a, b, c] = triangle.map(|vertex| u64::from(points[vertex as usize]));
-    let collapsed = a == b || b == c || c == a;
-    let keys = [(a, b), (b, c), (c, a)]
-        .map(|(from, to)| from.min(to) << 32 | from.max(to) << 1 | u64::from(from < to));
-    keys.into_iter().filter(move |_| !collapsed)
+/// What stands for the edges of a triangle that has no three points.
+const COLLAPSED: Edge = (0, 0);
+
+fn edges(&[a, b, c]: &[u32; 3]) -> [Edge; 3] {
+    if a == b || b == c || c == a {
+        return [COLLAPSED; 3];
+    }
+    let edge =
+        |from: u32, to: u32| (from.min(to) as usize, from.max(to) << 1 | u32::from(from < to));
+    [edge(a, b), edge(b, c), edge(c, a)]
 }

@@ -82,6 +82,7 @@ impl Shape {
 }
 
 impl Mesh {
+    #[inline]
     pub fn corners(&self, triangle: &[u32; 3]) -> [DVec3; 3] {
         triangle.map(|index| self.vertices[index as usize].position.as_dvec3())
     }
@@ -129,7 +130,7 @@ impl Mesh {
     }
 
     /// Gives each corner a value, and splits the vertices whose corners disagree on it.
-    /// Returns each vertex's value.
+    /// Returns each vertex's value, which is zeros where no triangle uses it.
     pub fn split_by<const N: usize>(&mut self, corner_values: &[[f32; N]]) -> Vec<[f32; N]> {
         let mut values = vec![None; self.vertices.len()];
         let mut copies = HashMap::default();
@@ -192,18 +193,18 @@ impl Mesh {
 
 /// For each of `count` things, the first one with the same key.
 pub fn first_alike<K: std::hash::Hash + Eq>(count: usize, key_of: impl Fn(usize) -> K) -> Vec<u32> {
+    // Hashing first leaves a short loop, whose cache misses overlap.
+    let hasher = foldhash::fast::RandomState::default();
+    let hashes = Vec::from_iter((0..count).map(|index| hasher.hash_one(key_of(index))));
     // Only indices are kept, which for a large scan is a tenth of the memory that keys would take.
-    let (mut firsts, hasher) =
-        (HashTable::with_capacity(count), foldhash::fast::RandomState::default());
-    let hash_of = |index: &u32| hasher.hash_one(key_of(*index as usize));
-    let first = |index: u32| {
-        let key = key_of(index as usize);
-        *firsts
-            .entry(hasher.hash_one(&key), |other| key_of(*other as usize) == key, hash_of)
-            .or_insert(index)
-            .get()
+    let mut firsts = HashTable::with_capacity(count);
+    let first = |(index, &hash): (usize, &u64)| {
+        let is_alike = |&other: &u32| {
+            hashes[other as usize] == hash && key_of(other as usize) == key_of(index)
+        };
+        *firsts.entry(hash, is_alike, |&other| hashes[other as usize]).or_insert(index as u32).get()
     };
-    (0..count as u32).map(first).collect()
+    hashes.iter().enumerate().map(first).collect()
 }
 
 /// Numbers `count` things from 0 by their keys. Also gives the first thing with each number.
@@ -232,6 +233,7 @@ fn picked<T: Copy>(values: &[T], indices: &[usize]) -> Vec<T> {
 }
 
 /// Along the triangle's normal, and as long as its area.
+#[inline]
 pub fn area_vector([a, b, c]: [DVec3; 3]) -> DVec3 {
     (b - a).cross(c - a) / 2.0
 }

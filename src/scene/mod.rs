@@ -9,12 +9,16 @@ mod panorama;
 pub mod shapes;
 pub mod showroom;
 pub mod tangents;
+mod unread;
+
+use std::collections::BTreeSet;
 
 pub use camera::{Camera, from_angles, to_angles};
 use glam::{DMat4, DVec3, Vec3};
 pub use material::{Alpha, Map, Material, Sampling, Texture, Wrap};
 pub use mesh::{Facet, Mesh, Shape, Submesh, Vertex, area_vector, bounds, numbered};
 pub use panorama::Panorama;
+pub use unread::Unread;
 
 pub struct Scene {
     pub name: String,
@@ -26,8 +30,7 @@ pub struct Scene {
     pub warnings: Vec<String>,
     /// Those of the warnings that are about normals.
     pub repairs: Vec<Repair>,
-    /// What else the file holds that bears on normals, and why it was not read.
-    pub unread: Vec<String>,
+    pub unread: BTreeSet<Unread>,
     /// Whether the file is only a normal map, which the first mesh shows flat.
     pub is_lone_map: bool,
 }
@@ -101,7 +104,7 @@ impl Scene {
             staging,
             warnings: Vec::new(),
             repairs: Vec::new(),
-            unread: Vec::new(),
+            unread: BTreeSet::new(),
             is_lone_map: false,
         }
     }

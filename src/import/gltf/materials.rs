@@ -15,7 +15,7 @@ use super::{
 };
 use crate::{
     import::textures::{Slot, Source},
-    scene::{Alpha, Map, Material, Sampling, Wrap},
+    scene::{Alpha, Map, Material, Sampling, Unread, Wrap},
 };
 
 pub struct UsedMaterial {
@@ -102,7 +102,7 @@ fn material(
 
     let coat = &json["extensions"]["KHR_materials_clearcoat"];
     if coat["clearcoatNormalTexture"].is_object() {
-        import.leave_unread("the normal maps of clear coats, which are not read");
+        import.unread.insert(Unread::ClearCoats);
     }
     // A texture scales the factor down, perhaps to a mirror.
     let coat_roughness = match coat["clearcoatRoughnessTexture"].is_null() {

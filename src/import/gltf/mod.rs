@@ -23,7 +23,10 @@ pub use self::{
     stored::Stored,
 };
 use super::Import;
-use crate::{io::panics, scene::Instance};
+use crate::{
+    io::panics,
+    scene::{Instance, Unread},
+};
 
 /// Those that are drawn, and those that change nothing in a still picture.
 const READ: [&str; 16] = [
@@ -65,10 +68,10 @@ fn read_scene(import: &mut Import, bytes: &[u8]) -> Result<()> {
     }
     let shown: HashSet<_> = placed.iter().map(|it| it.mesh.index()).collect();
     if shown.len() < file.document.meshes().len() {
-        import.leave_unread("the meshes that its first scene does not show");
+        import.unread.insert(Unread::OtherScenes);
     }
     if file.json["extensions"]["KHR_materials_variants"].is_object() {
-        import.leave_unread("the normal maps of its other material variants, which are not read");
+        import.unread.insert(Unread::MaterialVariants);
     }
 
     let (mut materials, mut meshes) = (HashMap::default(), HashMap::default());

@@ -131,7 +131,8 @@ impl CheckedModel {
 
 /// With `directx_maps`, a normal map is right if its +Y is down.
 pub fn report(scene: &Scene, directx_maps: bool) -> Report {
-    let mut survey = Survey { untested: scene.unread.clone(), ..Survey::default() };
+    let untested = scene.unread.iter().map(|it| it.in_words().into()).collect();
+    let mut survey = Survey { untested, ..Survey::default() };
     let instances = MeshInstance::all(scene);
     let topologies = parallel::map(&instances, |it| Topology::of(it.mesh));
 

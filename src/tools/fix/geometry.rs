@@ -1,7 +1,6 @@
 //! Changes a glTF primitive's normals, tangents and winding, in the pose that the file stores.
 
 use anyhow::Result;
-use foldhash::HashMap;
 use glam::{DMat3, DVec3, DVec4, Vec4, Vec4Swizzles, vec2};
 use serde_json::{Value, json};
 
@@ -179,25 +178,25 @@ impl Primitive<'_> {
             }
         }
 
-        let (mut values, mut copies) = (vec![None; self.sources.len()], HashMap::default());
-        let key = |(side, tangent): (f32, Vec4)| (side < 0.0, tangent.to_array().map(f32::to_bits));
-        for (vertex, value) in mesh.triangles.as_flattened_mut().iter_mut().zip(corners) {
-            if key(*values[*vertex as usize].get_or_insert(value)) != key(value) {
-                *vertex = *copies.entry((*vertex, key(value))).or_insert_with(|| {
-                    self.sources.push(*vertex as usize);
-                    values.push(Some(value));
-                    values.len() as u32 - 1
-                });
-            }
+        let unsplit = mesh.triangles.concat();
+        let corners =
+            Vec::from_iter(corners.iter().map(|(side, it)| [*side, it.x, it.y, it.z, it.w]));
+        let values = mesh.split_by(&corners);
+        let is_split = values.len() > self.sources.len();
+        self.sources.resize(values.len(), 0);
+        for (&vertex, source) in mesh.triangles.as_flattened().iter().zip(unsplit) {
+            self.sources[vertex as usize] = source as usize;
         }
-        let values: Vec<_> = (0..)
-            .zip(values)
-            .map(|(vertex, it)| it.unwrap_or_else(|| (1.0, tangent(&vertex))))
-            .collect();
+        let value = |(vertex, [side, tangent @ ..]): (usize, [f32; 5])| match side {
+            // No triangle uses it.
+            0.0 => (1.0, mesh.tangents.get(vertex).copied().unwrap_or_default()),
+            _ => (side, tangent.into()),
+        };
+        let values: Vec<_> = values.into_iter().enumerate().map(value).collect();
 
         for target in [None].into_iter().chain(self.targets()) {
             let normals = self.read(target, "NORMAL")?;
-            if !copies.is_empty() {
+            if is_split {
                 self.copy_attributes(target)?;
             }
             if !negated.is_empty() && !normals.is_empty() {

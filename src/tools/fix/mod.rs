@@ -37,7 +37,7 @@ pub struct Outcome {
     /// What `check` finds in the result.
     pub left: Vec<Finding>,
     /// The parts of the file that were not read, and so are as they were.
-    pub unread: Vec<String>,
+    pub unread: Vec<&'static str>,
     /// `None` for a format that cannot be written back.
     pub file: Option<(Vec<u8>, FileType)>,
 }
@@ -53,76 +53,95 @@ trait Editor {
     fn finish(self: Box<Self>) -> Result<Vec<u8>>;
 }
 
+/// The file as it stands, and what `check` finds in it.
+struct Version<'a> {
+    /// Its extension gives the format of `bytes`.
+    path: &'a Path,
+    bytes: Vec<u8>,
+    scene: Scene,
+    report: Report,
+}
+
 pub fn fix(request: &Request) -> Result<Outcome> {
-    let Request { input, out, directx_maps, .. } = *request;
-    let kind = Kind::of(input)?;
-    let (mut path, mut bytes) = (input, files::read(input, limits::FILE_BYTES)?);
-    let mut scene = import::model_from(path, bytes.clone())?;
-    let mut report = check::report(&scene, directx_maps);
+    let Request { input, out, .. } = *request;
+    let (kind, original) = (Kind::of(input)?, files::read(input, limits::FILE_BYTES)?);
+    let mut version = Version::read(input, original.clone(), request)?;
+    let unread = version.scene.unread.iter().map(|it| it.in_words()).collect();
     let file_type = match kind {
         Kind::Map => map::file_type(input, out)?,
-        Kind::Gltf => gltf::file_type(&bytes, out)?,
+        Kind::Gltf => gltf::file_type(&original, out)?,
         Kind::Obj | Kind::Fbx => {
-            return Ok(Outcome {
-                fixed: Vec::new(),
-                left: report.findings,
-                unread: scene.unread,
-                file: None,
-            });
+            let left = version.report.findings;
+            return Ok(Outcome { fixed: Vec::new(), left, unread, file: None });
         }
     };
+    // A JPEG's blocks stay in the PNG that replaces it, where `check` would not look for them.
+    let is_blocks = |it: &mut Finding| it.kind == "jpeg-blocks";
+    let mut left: Vec<_> = version.report.findings.extract_if(.., is_blocks).collect();
 
-    let (mut fixed, mut lasting, mut flip) = (Vec::new(), Vec::new(), request.flip);
-    for round in 0..=MOST_ROUNDS {
-        let mut editor: Box<dyn Editor> = match kind {
-            Kind::Map => Box::new(map::LoneMap::of(&scene, out)),
-            _ => Box::new(gltf::Document::open(path, &bytes, &scene)?),
-        };
-        let (done, left) = cure(report.findings, editor.as_mut(), &scene, round < MOST_ROUNDS)
-            .with_context(|| input.display().to_string())?;
-        // A JPEG's blocks stay in the PNG that replaces it, where `check` would not look for them.
-        let (blocks, mut left): (Vec<_>, _) =
-            left.into_iter().partition(|it| it.kind == "jpeg-blocks");
-        lasting = if round == 0 { blocks } else { lasting };
-        // A flip comes last, when the channels are in their places and the maps can be judged.
-        if let Some(channel) = flip.take_if(|_| done.is_empty()) {
-            ensure!(
-                round < MOST_ROUNDS,
-                "{}: its other faults could not be fixed first, so nothing was flipped",
-                input.display()
-            );
-            report = check::report(&scene, directx_maps);
-            ask_for_flip(&mut report, &scene, channel)?;
-            continue;
-        }
-        if done.is_empty() {
-            let bytes = match kind {
-                Kind::Map if files::extension(path) != files::extension(out) => editor.finish()?,
-                Kind::Map if fixed.is_empty() => bytes.clone(),
-                Kind::Map => map::with_notes_of(&files::read(input, limits::FILE_BYTES)?, &bytes),
-                _ => gltf::moved(&bytes, input, out)?,
-            };
-            // What was not cured by the last round was never fixed.
-            fixed.retain(|it: &Finding| {
-                !left.iter().any(|other: &Finding| round == MOST_ROUNDS && other.kind == it.kind)
-            });
-            left.extend(lasting);
-            left.extend(request.flip.and_then(|_| unflipped(&scene)));
-            left.sort_by_key(|it| it.severity);
-            return Ok(Outcome {
-                fixed,
-                left,
-                unread: scene.unread.clone(),
-                file: Some((bytes, file_type)),
-            });
-        }
-        fixed.extend(done);
-        (path, bytes) = (if kind == Kind::Map { out } else { input }, editor.finish()?);
-        scene = import::model_from(path, bytes.clone())
-            .context("the fixed file cannot be read back")?;
-        report = check::report(&scene, directx_maps);
+    let mut fixed = Vec::new();
+    let is_settled = version.repair(request, &mut fixed)?;
+    // A flip comes last, when the channels are in their places and the maps can be judged.
+    if let Some(channel) = request.flip {
+        ensure!(
+            is_settled,
+            "{}: its other faults could not be fixed first, so nothing was flipped",
+            input.display()
+        );
+        version.report = check::report(&version.scene, request.directx_maps);
+        ask_for_flip(&mut version.report, &version.scene, channel)?;
+        version.repair(request, &mut fixed)?;
+        left.extend(unflipped(&version.scene));
     }
-    unreachable!("the last round cures nothing")
+
+    let bytes = match kind {
+        Kind::Map if files::extension(version.path) != files::extension(out) => {
+            version.editor(out)?.finish()?
+        }
+        Kind::Map if fixed.is_empty() => original,
+        Kind::Map => map::with_notes_of(&original, &version.bytes),
+        _ => gltf::moved(&version.bytes, input, out)?,
+    };
+    version.report.findings.retain_mut(|it| !is_blocks(it));
+    left.splice(..0, version.report.findings);
+    left.sort_by_key(|it| it.severity);
+    Ok(Outcome { fixed, left, unread, file: Some((bytes, file_type)) })
+}
+
+impl<'a> Version<'a> {
+    fn read(path: &'a Path, bytes: Vec<u8>, request: &Request) -> Result<Self> {
+        let scene = import::model_from(path, bytes.clone())?;
+        Ok(Self { path, bytes, report: check::report(&scene, request.directx_maps), scene })
+    }
+
+    fn editor(&self, out: &'a Path) -> Result<Box<dyn Editor + '_>> {
+        Ok(match self.scene.is_lone_map {
+            true => Box::new(map::LoneMap::of(&self.scene, out)),
+            false => Box::new(gltf::Document::open(self.path, &self.bytes, &self.scene)?),
+        })
+    }
+
+    /// Cures its findings and reads the result back, round after round. Says whether that came to an end.
+    fn repair(&mut self, request: &Request<'a>, fixed: &mut Vec<Finding>) -> Result<bool> {
+        for _ in 0..MOST_ROUNDS {
+            let findings = std::mem::take(&mut self.report.findings);
+            let mut editor = self.editor(request.out)?;
+            let (done, left) = cure(findings, editor.as_mut(), &self.scene)
+                .with_context(|| request.input.display().to_string())?;
+            if done.is_empty() {
+                drop(editor);
+                self.report.findings = left;
+                return Ok(true);
+            }
+            fixed.extend(done);
+            let path = if self.scene.is_lone_map { request.out } else { request.input };
+            *self = Self::read(path, editor.finish()?, request)
+                .context("the fixed file cannot be read back")?;
+        }
+        // What is still there was never fixed.
+        fixed.retain(|it| self.report.findings.iter().all(|left| left.kind != it.kind));
+        Ok(self.report.findings.iter().all(|it| it.cures.is_empty()))
+    }
 }
 
 /// Gives the findings that were cured, and the rest.
@@ -130,7 +149,6 @@ fn cure(
     findings: Vec<Finding>,
     editor: &mut dyn Editor,
     scene: &Scene,
-    may_cure: bool,
 ) -> Result<(Vec<Finding>, Vec<Finding>)> {
     // Each cure starts from the file as it was read, so a map or a primitive takes one finding's a round.
     let subject = |cure: &Cure| match cure {
@@ -141,8 +159,7 @@ fn cure(
     for mut finding in findings {
         let refusal = finding.cures.iter().find_map(|it| editor.permits(it).err());
         finding.cures.retain(|it| editor.permits(it).is_ok());
-        if may_cure
-            && !finding.cures.is_empty()
+        if !finding.cures.is_empty()
             && finding.cures.iter().all(|it| !touched.contains(&subject(it)))
         {
             finding.cures.iter().try_for_each(|it| editor.apply(it))?;
@@ -158,13 +175,14 @@ fn cure(
 
 /// A flip that misses some maps leaves the file with two conventions.
 fn unflipped(scene: &Scene) -> Option<Finding> {
-    let maps = Vec::from_iter(scene.unread.iter().filter(|it| it.contains("normal map")).cloned());
+    let maps = scene.unread.iter().filter(|it| it.may_have_normal_maps());
+    let maps: Vec<_> = maps.map(|it| it.in_words()).collect();
     (!maps.is_empty()).then(|| Finding {
         kind: "unread-map",
         severity: Severity::Warning,
         places: vec![scene.name.clone()],
         message: format!(
-            "These were not flipped: {}. Run `octalab fix --flip` on each of their images.",
+            "Nothing was flipped in {}. Run `octalab fix --flip` on each normal map that only they use.",
             maps.join("; ")
         ),
         viewpoint: check::Viewpoint::of_all(scene),
@@ -185,14 +203,13 @@ fn ask_for_flip(report: &mut Report, scene: &Scene, channel: Channel) -> Result<
     ensure!(!maps.is_empty(), "{}: it has no normal map to flip", scene.name);
     report.findings.retain(|it| !it.kind.starts_with("green-"));
     let cure = |texture: &&Arc<_>| Cure::Map(Arc::clone(texture), Recode::Flip(channel as usize));
-    let flip = Finding {
+    report.findings.push(Finding {
         kind: "green-flipped",
         severity: Severity::Error,
         places: maps.iter().map(|it| it.name.clone()).collect(),
         message: format!("--flip asked for its {channel} to be inverted."),
         viewpoint: check::Viewpoint::of_all(scene),
         cures: maps.iter().map(cure).collect(),
-    };
-    report.findings.push(flip);
+    });
     Ok(())
 }
