@@ -72,6 +72,10 @@ impl Maps {
         if unknown > 0 {
             survey.untested.push(format!("the direction of green in {unknown} normal map(s), which neither slopes nor seams show"));
         }
+        let jpegs = maps.flips.iter().filter(|(texture, _)| texture.is_jpeg).count();
+        if jpegs > 0 {
+            survey.untested.push(format!("what JPEG took from {jpegs} normal map(s), but for blocks that show over most of a map: only its source can tell"));
+        }
         if !maps.flips.is_empty() {
             survey.untested.push("whether bumps were meant as dents: with both red and green flipped, a map is still a surface".into());
         }

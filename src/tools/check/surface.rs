@@ -36,6 +36,7 @@ pub fn test(subjects: &[Subject], survey: &mut Survey) {
         .zip(&shuffled)
         .map(|(it, &is)| it.0.mesh.triangles.len() as i64 * if is { 1 } else { -1 });
     let is_mostly_shuffled = votes.sum::<i64>() > 0;
+    let mut loose = Vec::new();
     for (index, (instance, topology)) in given.iter().enumerate() {
         let (shape, own) = (&shapes[index], own_fits[index]);
         let before = shape.error(DMat3::IDENTITY);
@@ -73,6 +74,7 @@ pub fn test(subjects: &[Subject], survey: &mut Survey) {
                 }
             }
             None => {
+                loose.extend(Some(shape.unsigned_error()).filter(|it| *it > CLOSE));
                 survey.flaws.extend(morph_targets(instance, before));
                 None
             }
@@ -85,6 +87,12 @@ pub fn test(subjects: &[Subject], survey: &mut Survey) {
     survey.covered("vertex normals against the surface", given.len(), "mesh(es)");
     let targets = given.iter().map(|(it, _)| it.mesh.shapes.len().saturating_sub(1)).sum();
     survey.covered("morph targets' normals", targets, "target(s)");
+    if let Some(worst) = loose.iter().copied().reduce(f64::max) {
+        survey.untested.push(format!(
+            "small faults in the normals of {} mesh(es), which lie up to {worst:.0} degrees off their triangles on average: coarse smooth meshes do, but so can one with a baked scale",
+            loose.len()
+        ));
+    }
     if given.len() < subjects.len() {
         survey.untested.push(format!(
             "the vertex normals of {} mesh(es), which have none: each engine computes its own",

@@ -386,6 +386,20 @@ fn a_pass_says_what_it_covered_and_what_the_file_asks_of_an_engine() {
 }
 
 #[test]
+fn a_pass_owns_up_to_faults_that_it_would_not_have_seen() {
+    let untested = |model: Model| {
+        let report = report(&scene_of(model.glb()), false);
+        assert_eq!(report.faults(), 0, "{}", kinds(&report.findings));
+        ["baked scale", "JPEG"].map(|words| report.untested.concat().contains(words))
+    };
+    let coarse = Model::of(vec![shapes::sphere(glam::DVec3::ZERO, 1.0, 3)]);
+
+    assert_eq!(untested(Model::healthy(0)), [false, false]);
+    assert_eq!(untested(coarse), [true, false]);
+    assert_eq!(untested(Model { jpeg_quality: Some(100), ..Model::healthy(0) }), [false, true]);
+}
+
+#[test]
 fn a_finding_is_seen_from_its_front_with_its_place_marked() {
     let mut model = Model::healthy(0);
     model.meshes[1].uvs.iter_mut().filter(|uv| uv.y > 0.7).for_each(|uv| *uv = vec2(0.5, 0.7));
