@@ -65,7 +65,11 @@ bool is_gap(ivec2 pixel) {
 }
 
 ivec2 shown_pixel() {
+#if DEPTH_TESTED
+    return ivec2(gl_FragCoord.xy);
+#else
     return ivec2(gl_FragCoord.xy) + frame.pixel_shift;
+#endif
 }
 #endif
 

@@ -18,10 +18,11 @@ impl Renderer {
     ) -> Result<Vec<GBuffer>> {
         let width = picture.size().width;
         let shift = if compare.style == CompareStyle::SideBySide { width as i32 / 4 } else { 0 };
-        let main = self.gbuffer(commands, settings, "G-buffer", &settings.mode, shift)?;
-        let other = self.gbuffer(commands, settings, "compared G-buffer", &compare.mode, -shift)?;
-        self.geometry_pass(commands, settings, &main)?;
-        self.geometry_pass(commands, settings, &other)?;
+        let mut main = self.gbuffer(commands, settings, "G-buffer", &settings.mode, shift)?;
+        let mut other =
+            self.gbuffer(commands, settings, "compared G-buffer", &compare.mode, -shift)?;
+        self.geometry_pass(commands, settings, &mut main)?;
+        self.geometry_pass(commands, settings, &mut other)?;
 
         if compare.style == CompareStyle::Difference {
             let first = self.targets.get("unrounded picture", FULL_PRECISION)?;

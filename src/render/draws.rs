@@ -7,6 +7,7 @@ use ash::vk;
 
 use super::{
     Mode, Renderer, Settings, VertexStorage, aspect,
+    culling::{Coverage, Sight},
     maps::Form,
     resident::{Stream, TangentSource},
     shaders::Shader,
@@ -40,7 +41,9 @@ pub struct Draw {
     pub inputs: Inputs,
     pub streams: Vec<vk::Buffer>,
     pub indices: vk::Buffer,
-    pub triangles: Range<usize>,
+    /// Of triangles: the whole submesh, or what culling leaves of it.
+    pub runs: Vec<Range<usize>>,
+    pub coverage: Coverage,
     /// By binding.
     pub maps: Vec<(u32, SampledMap)>,
     pub cull: vk::CullModeFlags,
@@ -100,14 +103,22 @@ impl Renderer {
                     continue;
                 };
                 let is_two_sided = settings.two_sided || material.two_sided;
+                let to_world = instance.model_to_world;
                 // FAULT, with `Winding`: a mirrored instance keeps the usual front face.
-                let is_mirrored = instance.model_to_world.determinant() < 0.0
-                    && !matches!(mode.fault().injection, Injection::Winding);
+                let ignores_mirror = matches!(mode.fault().injection, Injection::Winding);
+                let is_mirrored = to_world.determinant() < 0.0 && !ignores_mirror;
+                let sight = Sight {
+                    model_to_clip: world_to_clip * to_world,
+                    eye: (!is_two_sided && !ignores_mirror)
+                        .then(|| to_world.inverse().transform_point3(settings.camera.eye)),
+                };
+                let (runs, coverage) = self.runs(instance.mesh, submesh.triangles.clone(), &sight);
                 draws.push(Draw {
                     inputs,
                     streams,
                     indices,
-                    triangles: submesh.triangles.clone(),
+                    runs,
+                    coverage,
                     maps,
                     cull: if is_two_sided {
                         vk::CullModeFlags::NONE
@@ -124,6 +135,21 @@ impl Renderer {
             }
         }
         Ok((draws, uniforms))
+    }
+
+    fn runs(
+        &mut self,
+        mesh: usize,
+        mut triangles: Range<usize>,
+        sight: &Sight,
+    ) -> (Vec<Range<usize>>, Coverage) {
+        if self.pipelines.is_prewarming {
+            // One triangle is enough for a driver to compile its pipeline.
+            triangles.end = triangles.start + 1;
+        } else if self.culls_clusters {
+            return sight.cull(self.resident.clusters(mesh), triangles);
+        }
+        (vec![triangles], Coverage::ALL)
     }
 }
 

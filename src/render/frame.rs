@@ -25,8 +25,8 @@ impl Renderer {
         }
 
         // Geometry: draw the scene, and encode each pixel's normal into the G-buffer.
-        let gbuffer = self.gbuffer(&mut commands, settings, "G-buffer", &settings.mode, 0)?;
-        self.geometry_pass(&mut commands, settings, &gbuffer)?;
+        let mut gbuffer = self.gbuffer(&mut commands, settings, "G-buffer", &settings.mode, 0)?;
+        self.geometry_pass(&mut commands, settings, &mut gbuffer)?;
 
         // Lighting: fetch each normal, decode it, and shade.
         self.lighting_pass(&mut commands, settings, &[(&gbuffer, 0..size.width)], &picture)?;

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use anyhow::{Result, ensure};
 use ash::vk;
 
-use super::{Mode, Renderer, Settings, targets::DEPTH, uniforms::FrameUniform};
+use super::{Mode, Renderer, Settings, culling::Coverage, targets::DEPTH, uniforms::FrameUniform};
 use crate::{
     catalogue::{Format, Kind},
     gpu::{Commands, Gpu, Image, Transient},
@@ -114,6 +114,8 @@ pub struct GBuffer {
     pub uniform: Transient,
     /// Added to a column of the picture to find its column of the G-buffer.
     pub shift: i32,
+    /// Outside this, the geometry pass drew nothing.
+    pub coverage: Coverage,
     pub normal: Rc<Image>,
     pub base_color: Rc<Image>,
     pub material: Option<Rc<Image>>,
@@ -140,6 +142,7 @@ impl Renderer {
             mode: mode.clone(),
             uniform: commands.transient(&[FrameUniform::new(settings, targets.size, shift)])?,
             shift,
+            coverage: Coverage::NONE,
             normal: targets.get(
                 &format!("{name} normal ({format}, {})", format.summary),
                 vulkan_format(format),

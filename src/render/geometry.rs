@@ -8,6 +8,7 @@ use foldhash::{HashMap, HashSet};
 
 use super::{
     MapStorage, Mode, Renderer, Settings,
+    culling::Coverage,
     draws::Inputs,
     gbuffer::GBuffer,
     pipelines::{PipelineKey, types_of},
@@ -38,7 +39,7 @@ impl Renderer {
         &mut self,
         commands: &mut Commands,
         settings: &Settings,
-        gbuffer: &GBuffer,
+        gbuffer: &mut GBuffer,
     ) -> Result<()> {
         let job = Job {
             name: "geometry",
@@ -51,7 +52,8 @@ impl Renderer {
             depth: &gbuffer.depth,
             area: self.targets.size.into(),
         };
-        self.draw_scene(commands, settings, gbuffer, &job)
+        gbuffer.coverage = self.draw_scene(commands, settings, gbuffer, &job)?;
+        Ok(())
     }
 
     /// Draws `attribute` in full precision, within `area`.
@@ -89,13 +91,11 @@ impl Renderer {
         settings: &Settings,
         gbuffer: &GBuffer,
         job: &Job,
-    ) -> Result<()> {
+    ) -> Result<Coverage> {
         let (mut draws, uniforms) = self.draws(settings, job.mode, job.attribute)?;
         if self.pipelines.is_prewarming {
-            // One triangle for each pipeline is enough.
             let mut seen = HashSet::default();
             draws.retain(|draw| seen.insert(draw.inputs));
-            draws.iter_mut().for_each(|draw| draw.triangles.end = draw.triangles.start + 1);
         }
         let uniforms = commands.transient(&uniforms)?;
         let mut pipelines = HashMap::default();
@@ -124,8 +124,6 @@ impl Renderer {
                     &draw.bindings(gbuffer.uniform, uniforms, index),
                 )?;
                 pass.set_culling(draw.cull, draw.front);
-                let (first, count) =
-                    (3 * draw.triangles.start as u32, 3 * draw.triangles.len() as u32);
                 // SAFETY: the buffers are alive, and import has checked every index.
                 unsafe {
                     device.cmd_bind_vertex_buffers(
@@ -135,11 +133,15 @@ impl Renderer {
                         &vec![0; draw.streams.len()],
                     );
                     device.cmd_bind_index_buffer(commands, draw.indices, 0, vk::IndexType::UINT32);
-                    device.cmd_draw_indexed(commands, count, 1, first, 0, 0);
+                    for run in &draw.runs {
+                        let (first, count) = (3 * run.start as u32, 3 * run.len() as u32);
+                        device.cmd_draw_indexed(commands, count, 1, first, 0, 0);
+                    }
                 }
             }
             Ok(())
-        })
+        })?;
+        Ok(draws.iter().map(|draw| draw.coverage).fold(Coverage::NONE, Coverage::union))
     }
 
     fn scene_pipeline(

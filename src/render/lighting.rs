@@ -57,11 +57,14 @@ impl Renderer {
                 &[target.format()],
                 depth,
             )?;
-            let offset = vk::Offset2D { x: columns.start as i32, y: 0 };
-            draws.push((
-                draw,
-                vk::Rect2D { offset, extent: target.size().width(columns.end - columns.start) },
-            ));
+            let area = match depth {
+                Some(_) => gbuffer.coverage.in_pixels(target.size()),
+                None => vk::Rect2D {
+                    offset: vk::Offset2D { x: columns.start as i32, y: 0 },
+                    extent: target.size().width(columns.end - columns.start),
+                },
+            };
+            draws.push((draw, area));
         }
         let sampled = draws.iter().flat_map(|(draw, _)| draw.uses());
         let uses: Vec<_> = match depth {

@@ -5,6 +5,7 @@
 mod codec;
 mod compare;
 pub mod cost;
+mod culling;
 mod draws;
 pub mod dump;
 mod environment;
@@ -56,7 +57,7 @@ pub use view::View;
 
 use self::{pipelines::Pipelines, resident::Resident, targets::Targets};
 use crate::{
-    gpu::{Gpu, Image, Sampler},
+    gpu::{Gpu, Image, RenderDoc, Sampler},
     scene::Scene,
 };
 
@@ -66,6 +67,7 @@ pub struct Renderer {
     pipelines: Pipelines,
     targets: Targets,
     resident: Resident,
+    culls_clusters: bool,
     environment: Option<(Environment, Rc<Image>)>,
     nearest: Sampler,
     linear: Sampler,
@@ -78,6 +80,8 @@ impl Renderer {
             pipelines: Pipelines::new(gpu),
             targets: Targets::new(gpu),
             resident: Resident::new(gpu, scene),
+            // A GPU drops back faces faster than we could, and a capture should show whole meshes.
+            culls_clusters: gpu.adapter.is_cpu() && RenderDoc::attached().is_none(),
             environment: None,
             nearest: Sampler::clamped(gpu, vk::Filter::NEAREST)?,
             linear: Sampler::clamped(gpu, vk::Filter::LINEAR)?,

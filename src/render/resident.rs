@@ -8,6 +8,7 @@ use foldhash::HashMap;
 use glam::{Vec2, Vec3, Vec4};
 
 use super::{
+    culling::Cluster,
     jobs::Jobs,
     maps::{self, Form},
     vertex_storage::Packing,
@@ -72,6 +73,7 @@ pub struct Resident {
     pub scene: Arc<Scene>,
     /// Copies with tangents, of meshes that came without. Their vertices are split differently.
     framed: HashMap<usize, Arc<Mesh>>,
+    clusters: HashMap<usize, Vec<Cluster>>,
     buffers: HashMap<(usize, bool, Stream), Rc<Buffer>>,
     images: HashMap<(*const Texture, Form), Rc<Image>>,
     samplers: HashMap<Sampling, Rc<Sampler>>,
@@ -79,8 +81,21 @@ pub struct Resident {
 
 impl Resident {
     pub fn new(gpu: &Rc<Gpu>, scene: Arc<Scene>) -> Self {
-        let (framed, buffers, images, samplers) = Default::default();
-        Self { jobs: Jobs::new(), gpu: gpu.clone(), scene, framed, buffers, images, samplers }
+        let (framed, clusters, buffers, images, samplers) = Default::default();
+        Self {
+            jobs: Jobs::new(),
+            gpu: gpu.clone(),
+            scene,
+            framed,
+            clusters,
+            buffers,
+            images,
+            samplers,
+        }
+    }
+
+    pub fn clusters(&mut self, index: usize) -> &[Cluster] {
+        self.clusters.entry(index).or_insert_with(|| Cluster::all_of(&self.scene.meshes[index]))
     }
 
     /// All the streams of one draw must agree on `with_tangents`. `None` while a job is still at it.

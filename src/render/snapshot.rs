@@ -31,8 +31,8 @@ impl Renderer {
         let (all, format) = (size.into(), settings.mode.format());
         self.targets.release();
         let mut commands = self.begin(size)?;
-        let gbuffer = self.gbuffer(&mut commands, settings, "G-buffer", &settings.mode, 0)?;
-        self.geometry_pass(&mut commands, settings, &gbuffer)?;
+        let mut gbuffer = self.gbuffer(&mut commands, settings, "G-buffer", &settings.mode, 0)?;
+        self.geometry_pass(&mut commands, settings, &mut gbuffer)?;
         let reference =
             self.attribute_pass(&mut commands, settings, &gbuffer, Attribute::Reference, all)?;
         let decoded = self.targets.get("decoded normal", FULL_PRECISION)?;

@@ -1,6 +1,7 @@
 //! The shipped shaders on a real device, under validation.
 
 mod codecs;
+mod culling;
 mod dither;
 pub mod foreign;
 mod frames;
