@@ -27,6 +27,22 @@ pub fn map<'a, T: Sync, R: Send>(items: &'a [T], work: impl Fn(&'a T) -> R + Syn
     flat_map(items, |item| Some(work(item)))
 }
 
+/// Runs both, at once if they have enough `items` to pay for a thread. It is not one of the pool's,
+/// for which the window would have to wait.
+pub fn join<A: Send, B>(
+    items: usize,
+    a: impl FnOnce() -> A + Send,
+    b: impl FnOnce() -> B,
+) -> (A, B) {
+    if items < 20_000 {
+        return (a(), b());
+    }
+    std::thread::scope(|scope| {
+        let (a, b) = (scope.spawn(a), b());
+        (a.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), b)
+    })
+}
+
 /// Not generic, since a copy of rayon's machinery for each closure is a fifth of the build.
 fn for_each(count: usize, work: &(dyn Fn(usize) + Sync)) {
     (0..count).into_par_iter().for_each(work);

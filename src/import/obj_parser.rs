@@ -12,7 +12,7 @@ use super::{
     obj_vertices::Vertices,
     statements::{self, Statement, values},
 };
-use crate::io::files;
+use crate::{io::files, parallel};
 
 const KINDS: [&str; 3] = ["vertex", "texture coordinate", "normal"];
 
@@ -49,7 +49,8 @@ struct Parser {
 
 pub fn parse(text: &str, file: &str, progress: &Progress) -> Result<Parsed> {
     let (mut parser, mut vertices) = (Parser::default(), Vertices::default());
-    let (of_faces, of_vertices) = rayon::join(
+    let (of_faces, of_vertices) = parallel::join(
+        text.len(),
         || {
             first_error(text, |statement| {
                 progress.set(statement.offset as f32 / text.len() as f32);

@@ -6,6 +6,7 @@ use glam::{DVec3, Vec2, Vec3, Vec4};
 use super::{Import, Tangents, face::Face, normals, winding};
 use crate::{
     io::limits,
+    parallel,
     scene::{Mesh, Repair, Submesh, Vertex, bounds, tangents},
 };
 
@@ -89,11 +90,13 @@ impl RawMesh {
         let has_map = mesh.submeshes.iter().any(|submesh| is_mapped(submesh.triangles.start));
         // Each with its kind, unless `check` has a test of its own for it, or it harms nothing.
         let mut faults: Vec<(Option<&str>, Vec<usize>, String)> = Vec::new();
-        let ((points, triangles), (against_normals, unusable)) = rayon::join(
+        let ((points, triangles), (against_normals, unusable)) = parallel::join(
+            faces.len(),
             || (mesh.points(), mesh.triangles.clone()),
             || (winding::against_normals(&mesh), normals::unusable(&mesh)),
         );
-        let (against_neighbours, ()) = rayon::join(
+        let (against_neighbours, ()) = parallel::join(
+            faces.len(),
             || winding::against_neighbours(triangles, &points),
             || {
                 normals::fill_in(&mut mesh, &faces, &points);
