@@ -98,7 +98,7 @@ pub fn fix(request: &Request) -> Result<Outcome> {
         Kind::Map if files::extension(version.path) != files::extension(out) => {
             version.editor(out)?.finish()?
         }
-        Kind::Map if fixed.is_empty() => original,
+        Kind::Map if version.bytes == original => original,
         Kind::Map => map::with_notes_of(&original, &version.bytes),
         _ => gltf::moved(&version.bytes, input, out)?,
     };
@@ -182,7 +182,7 @@ fn unflipped(scene: &Scene) -> Option<Finding> {
         severity: Severity::Warning,
         places: vec![scene.name.clone()],
         message: format!(
-            "Nothing was flipped in {}. Run `octalab fix --flip` on each normal map that only they use.",
+            "The flip did not reach {}. Run `octalab fix --flip` on the image of each normal map that it missed.",
             maps.join("; ")
         ),
         viewpoint: check::Viewpoint::of_all(scene),
