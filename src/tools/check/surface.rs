@@ -74,7 +74,8 @@ pub fn test(subjects: &[Subject], survey: &mut Survey) {
                 }
             }
             None => {
-                loose.extend(Some(shape.unsigned_error()).filter(|it| *it > CLOSE));
+                let off = shape.unsigned_error().max(shape.evenly().unsigned_error());
+                loose.extend((off > CLOSE).then_some(off));
                 survey.flaws.extend(morph_targets(instance, before));
                 None
             }
@@ -183,6 +184,11 @@ impl Shape {
             / self.0.iter().map(|it| it.area.length()).sum::<f64>().max(f64::MIN_POSITIVE)
     }
 
+    /// With all facets weighted alike, so that a few large ones do not outvote the many.
+    fn evenly(&self) -> Self {
+        Self(self.0.iter().map(|it| Facet { area: it.area.normalize(), ..*it }).collect())
+    }
+
     /// The mean angle between a triangle and its normals, once they are multiplied.
     fn error(&self, matrix: DMat3) -> f64 {
         self.mean(|_, it| angle_deg(it.area, it.normal(matrix)))
@@ -224,9 +230,7 @@ impl Shape {
         if before < CLOSE {
             return None;
         }
-        // A few large faces must not outvote the many.
-        let evenly =
-            Self(self.0.iter().map(|it| Facet { area: it.area.normalize(), ..*it }).collect());
+        let evenly = self.evenly();
         let fits = |matrix: DMat3, left: f64| {
             let after = self.error(matrix);
             after < left * before
