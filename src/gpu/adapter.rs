@@ -106,6 +106,10 @@ impl Adapter {
         self.rank_and_kind().1
     }
 
+    pub fn subpixel_bits(&self) -> u32 {
+        self.properties.limits.sub_pixel_precision_bits
+    }
+
     pub fn is_cpu(&self) -> bool {
         self.properties.device_type == vk::PhysicalDeviceType::CPU
     }

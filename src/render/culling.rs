@@ -3,10 +3,10 @@
 use std::ops::Range;
 
 use ash::vk;
-use glam::{DMat4, DVec2, DVec3, DVec4, Vec4Swizzles, dvec2};
+use glam::{DMat3, DMat4, DVec2, DVec3, DVec4, Vec4Swizzles, dvec2};
 
-use super::Size;
-use crate::scene::{Mesh, area_vector};
+use super::{Size, aspect};
+use crate::scene::{Camera, Mesh, area_vector};
 
 const CLUSTER_TRIANGLES: usize = 32;
 /// Drawing fewer triangles than this costs less than starting another draw.
@@ -21,13 +21,17 @@ pub struct Cluster {
     spread: DVec2,
     /// The least height of a triangle's plane above the centre.
     height: f64,
+    /// The least width of a triangle.
+    thinnest: f64,
 }
 
 /// One instance as the camera sees it.
 pub struct Sight {
-    pub model_to_clip: DMat4,
+    model_to_clip: DMat4,
     /// In the model's space. `None` if back faces are drawn too.
-    pub eye: Option<DVec3>,
+    eye: Option<DVec3>,
+    /// In radians from there: a thinner triangle may turn round when its corners snap to the sub-pixel grid.
+    least_width: f64,
 }
 
 /// A rectangle in normalised device coordinates.
@@ -41,13 +45,19 @@ impl Cluster {
 
     fn of(mesh: &Mesh, triangles: &[[u32; 3]]) -> Self {
         let (mut low, mut high) = (DVec3::INFINITY, DVec3::NEG_INFINITY);
+        let mut thinnest = f64::INFINITY;
         // Each as its normal and a point on it.
         let mut planes = Vec::with_capacity(triangles.len());
         for triangle in triangles {
             let corners @ [a, b, c] = mesh.corners(triangle);
             (low, high) = (low.min(a).min(b).min(c), high.max(a).max(b).max(c));
-            if let Some(normal) = area_vector(corners).try_normalize() {
-                planes.push((normal, a));
+            // With two corners at one point, it is never drawn.
+            if a != b && b != c && c != a {
+                let area = area_vector(corners);
+                let longest =
+                    a.distance_squared(b).max(b.distance_squared(c)).max(c.distance_squared(a));
+                thinnest = thinnest.min(2.0 * (area.length_squared() / longest).sqrt());
+                planes.push((area.normalize_or_zero(), a));
             }
         }
         let centre = low.midpoint(high);
@@ -60,17 +70,19 @@ impl Cluster {
             axis,
             spread: dvec2(cosine, (1.0 - cosine * cosine).sqrt()),
             height: heights.fold(f64::INFINITY, f64::min),
+            thinnest,
         }
     }
 
-    /// Whether the eye is behind every triangle's plane.
-    fn faces_away(&self, eye: DVec3) -> bool {
+    /// Whether the eye is behind every triangle's plane, and sees none thinner than `least_width`.
+    fn faces_away(&self, eye: DVec3, least_width: f64) -> bool {
         let from_eye = self.centre - eye;
         // For the normal in the cone that leans furthest towards the eye.
         let behind = self.axis.dot(from_eye) * self.spread.x
             - self.axis.cross(from_eye).length() * self.spread.y;
-        // Rounding decides which way a triangle faces that is seen edge on.
-        self.spread.x > 0.0 && behind + self.height > 0.01 * from_eye.length()
+        let furthest = from_eye.length() + self.half_size.length();
+        let cosine = (behind + self.height) / furthest;
+        self.spread.x > 0.0 && cosine * self.thinnest / furthest > least_width
     }
 
     /// `None` if it is out of view.
@@ -90,6 +102,26 @@ impl Cluster {
 }
 
 impl Sight {
+    pub fn new(
+        camera: &Camera,
+        size: Size,
+        subpixel_bits: u32,
+        to_world: DMat4,
+        culls_backs: bool,
+    ) -> Self {
+        let (view_to_clip, to_model) = (camera.view_to_clip(aspect(size)), to_world.inverse());
+        let pixel_angle = 2.0 / (view_to_clip.y_axis.y.abs() * f64::from(size.height));
+        // An uneven scale narrows an angle by less than this.
+        let squares =
+            |it: DMat4| DMat3::from_mat4(it).to_cols_array().map(|x| x * x).iter().sum::<f64>();
+        let unevenness = (squares(to_world) * squares(to_model)).sqrt();
+        Self {
+            model_to_clip: view_to_clip * camera.world_to_view() * to_world,
+            eye: culls_backs.then(|| to_model.transform_point3(camera.eye)),
+            least_width: 1.5 * unevenness * pixel_angle / f64::from(subpixel_bits).exp2(),
+        }
+    }
+
     /// The runs of `triangles` that may show, and the part of the picture that they may cover.
     pub fn cull(
         &self,
@@ -100,7 +132,7 @@ impl Sight {
         let first = triangles.start / CLUSTER_TRIANGLES;
         let starts = (first * CLUSTER_TRIANGLES..triangles.end).step_by(CLUSTER_TRIANGLES);
         for (start, cluster) in starts.zip(&clusters[first..]) {
-            if !self.eye.is_some_and(|eye| cluster.faces_away(eye))
+            if !self.eye.is_some_and(|eye| cluster.faces_away(eye, self.least_width))
                 && let Some(coverage) = cluster.coverage(&self.model_to_clip)
             {
                 all = all.union(coverage);

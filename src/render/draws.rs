@@ -59,8 +59,10 @@ impl Renderer {
         attribute: Option<Attribute>,
     ) -> Result<(Vec<Draw>, Vec<DrawUniform>)> {
         let scene = self.scene().clone();
-        let world_to_clip = settings.camera.view_to_clip(aspect(self.targets.size))
-            * settings.camera.world_to_view();
+        let size = self.targets.size;
+        let subpixel_bits = self.gpu.adapter.subpixel_bits();
+        let world_to_clip =
+            settings.camera.view_to_clip(aspect(size)) * settings.camera.world_to_view();
         // The true normal comes from floats.
         let storage = match attribute {
             Some(Attribute::Reference) => VertexStorage::Float,
@@ -107,11 +109,9 @@ impl Renderer {
                 // FAULT, with `Winding`: a mirrored instance keeps the usual front face.
                 let ignores_mirror = matches!(mode.fault().injection, Injection::Winding);
                 let is_mirrored = to_world.determinant() < 0.0 && !ignores_mirror;
-                let sight = Sight {
-                    model_to_clip: world_to_clip * to_world,
-                    eye: (!is_two_sided && !ignores_mirror)
-                        .then(|| to_world.inverse().transform_point3(settings.camera.eye)),
-                };
+                let culls_backs = !is_two_sided && !ignores_mirror;
+                let sight =
+                    Sight::new(&settings.camera, size, subpixel_bits, to_world, culls_backs);
                 let (runs, coverage) = self.runs(instance.mesh, submesh.triangles.clone(), &sight);
                 draws.push(Draw {
                     inputs,

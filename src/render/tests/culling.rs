@@ -11,13 +11,15 @@ use crate::{
     scene::{Camera, Instance, Material, Mesh, Staging, shapes},
 };
 
-/// A ball, a mirrored and stretched one, and a wavy sheet that is open at the back.
+/// A ball, a mirrored and stretched one, a wavy sheet that is open at the back, and slivers.
 fn scene() -> Scene {
     let mut mesh = Mesh::default();
     mesh.append(shapes::sphere(DVec3::ZERO, 1.0, 70), 0);
     let wave =
         |at: glam::DVec2| dvec3(4.0 * at.x - 2.0, 0.2 * (9.0 * at.y).sin() - 1.3, 4.0 * at.y);
     mesh.append(shapes::surface([90, 41], &wave), 0);
+    let strip = |at: glam::DVec2| dvec3(4.0 * at.x - 2.0, 1.2 + at.x + 0.02 * at.y, 0.0);
+    mesh.append(shapes::surface([1, 1000], &strip), 0);
     let staging = Staging::new(3.0 * DVec3::Z, DVec3::ZERO, DVec3::Y);
     let mut scene = Scene::of_one(mesh, vec![Material::grey("grey")], staging);
     let mirrored = DMat4::from_translation(dvec3(2.5, 0.0, -1.0))
@@ -53,9 +55,8 @@ fn culling_leaves_out_the_far_side_and_what_is_out_of_view() {
     let (clusters, count) = (Cluster::all_of(&ball), ball.triangles.len());
     let cull = |target: DVec3| {
         let camera = Camera::new(4.0 * DVec3::Z, target);
-        let model_to_clip = camera.view_to_clip(aspect(SMALL)) * camera.world_to_view();
         let (runs, coverage) =
-            Sight { model_to_clip, eye: Some(camera.eye) }.cull(&clusters, 0..count);
+            Sight::new(&camera, SMALL, 8, DMat4::IDENTITY, true).cull(&clusters, 0..count);
         (runs.iter().map(|run| run.len()).sum::<usize>(), coverage.in_pixels(SMALL).extent.width)
     };
 
