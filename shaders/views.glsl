@@ -66,6 +66,7 @@ bool is_gap(ivec2 pixel) {
 
 ivec2 shown_pixel() {
 #if DEPTH_TESTED
+    // The picture lines up with the G-buffer.
     return ivec2(gl_FragCoord.xy);
 #else
     return ivec2(gl_FragCoord.xy) + frame.pixel_shift;

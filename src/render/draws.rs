@@ -18,7 +18,7 @@ use super::{
 use crate::{
     catalogue::Injection,
     gpu::{Binding, Image, Sampler, Transient},
-    scene::{Map, Material, Mesh},
+    scene::{Camera, Instance, Map, Material, Mesh, Submesh},
 };
 
 /// Their macros in `surface.glsl`, where their bindings start at 2.
@@ -59,10 +59,8 @@ impl Renderer {
         attribute: Option<Attribute>,
     ) -> Result<(Vec<Draw>, Vec<DrawUniform>)> {
         let scene = self.scene().clone();
-        let size = self.targets.size;
-        let subpixel_bits = self.gpu.adapter.subpixel_bits();
-        let world_to_clip =
-            settings.camera.view_to_clip(aspect(size)) * settings.camera.world_to_view();
+        let world_to_clip = settings.camera.view_to_clip(aspect(self.targets.size))
+            * settings.camera.world_to_view();
         // The true normal comes from floats.
         let storage = match attribute {
             Some(Attribute::Reference) => VertexStorage::Float,
@@ -105,14 +103,11 @@ impl Renderer {
                     continue;
                 };
                 let is_two_sided = settings.two_sided || material.two_sided;
-                let to_world = instance.model_to_world;
                 // FAULT, with `Winding`: a mirrored instance keeps the usual front face.
                 let ignores_mirror = matches!(mode.fault().injection, Injection::Winding);
-                let is_mirrored = to_world.determinant() < 0.0 && !ignores_mirror;
+                let is_mirrored = instance.model_to_world.determinant() < 0.0 && !ignores_mirror;
                 let culls_backs = !is_two_sided && !ignores_mirror;
-                let sight =
-                    Sight::new(&settings.camera, size, subpixel_bits, to_world, culls_backs);
-                let (runs, coverage) = self.runs(instance.mesh, submesh.triangles.clone(), &sight);
+                let (runs, coverage) = self.runs(&settings.camera, instance, submesh, culls_backs);
                 draws.push(Draw {
                     inputs,
                     streams,
@@ -139,15 +134,19 @@ impl Renderer {
 
     fn runs(
         &mut self,
-        mesh: usize,
-        mut triangles: Range<usize>,
-        sight: &Sight,
+        camera: &Camera,
+        instance: &Instance,
+        submesh: &Submesh,
+        culls_backs: bool,
     ) -> (Vec<Range<usize>>, Coverage) {
+        let mut triangles = submesh.triangles.clone();
         if self.pipelines.is_prewarming {
             // One triangle is enough for a driver to compile its pipeline.
             triangles.end = triangles.start + 1;
         } else if self.culls_clusters {
-            return sight.cull(self.resident.clusters(mesh), triangles);
+            let (size, bits) = (self.targets.size, self.gpu.adapter.subpixel_bits());
+            let sight = Sight::new(camera, size, bits, instance.model_to_world, culls_backs);
+            return sight.cull(self.resident.clusters(instance.mesh), triangles);
         }
         (vec![triangles], Coverage::ALL)
     }
