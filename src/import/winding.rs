@@ -16,8 +16,11 @@ pub fn against_normals(mesh: &Mesh) -> Vec<bool> {
 pub fn against_neighbours(mut triangles: Vec<[u32; 3]>, points: &[u32]) -> Vec<bool> {
     triangles.as_flattened_mut().iter_mut().for_each(|corner| *corner = points[*corner as usize]);
     let clashes = clashing_edges(&triangles, points.len());
-    let is_clash = |edge| clashes.binary_search(&edge).is_ok();
-    triangles.iter().map(|triangle| edges(triangle).into_iter().any(is_clash)).collect()
+    let is_clash = |edge: &Edge| clashes.binary_search(edge).is_ok();
+    triangles
+        .iter()
+        .map(|triangle| edges(triangle).is_some_and(|it| it.iter().any(is_clash)))
+        .collect()
 }
 
 /// An edge's lower point, and its higher point with one last bit for its direction.
@@ -26,7 +29,7 @@ type Edge = (usize, u32);
 /// Two triangles that agree run along their shared edge in opposite directions. Where more than
 /// two meet, nothing can be told.
 fn clashing_edges(triangles: &[[u32; 3]], points: usize) -> Vec<Edge> {
-    let all = || triangles.iter().flat_map(edges).filter(|edge| *edge != COLLAPSED);
+    let all = || triangles.iter().filter_map(edges).flatten();
     // A counting sort by the lower point, which leaves only a few edges in each bucket.
     let (mut ends, mut count) = (vec![0u32; points], 0);
     all().for_each(|(lower, _)| ends[lower] += 1);
@@ -50,14 +53,9 @@ fn clashing_edges(triangles: &[[u32; 3]], points: usize) -> Vec<Edge> {
     clashes
 }
 
-/// What stands for the edges of a triangle that has no three points.
-const COLLAPSED: Edge = (0, 0);
-
-fn edges(&[a, b, c]: &[u32; 3]) -> [Edge; 3] {
-    if a == b || b == c || c == a {
-        return [COLLAPSED; 3];
-    }
+/// `None` for a triangle that has no three points.
+fn edges(&[a, b, c]: &[u32; 3]) -> Option<[Edge; 3]> {
     let edge =
         |from: u32, to: u32| (from.min(to) as usize, from.max(to) << 1 | u32::from(from < to));
-    [edge(a, b), edge(b, c), edge(c, a)]
+    (a != b && b != c && c != a).then(|| [edge(a, b), edge(b, c), edge(c, a)])
 }
