@@ -1,6 +1,7 @@
 //! Encodings, formats, faults and presets, and their f64 reference.
 //! Needs no Vulkan and no compiler. The GLSL is written separately, and tests compare the two.
 
+pub mod axes;
 pub mod directions;
 mod encoding;
 mod encodings;

@@ -1,6 +1,6 @@
 //! FBX, through ufbx, in metres with Y up. A skinned mesh is shown as it is bound.
 
-use std::collections::hash_map::Entry;
+use std::{collections::hash_map::Entry, path::Path};
 
 use anyhow::{Context, Result, anyhow, ensure};
 use foldhash::HashMap;
@@ -14,7 +14,7 @@ use super::{
 };
 use crate::{
     io::{limits, panics},
-    scene::{Instance, Map, Material, Unread, Wrap},
+    scene::{Instance, Map, Material, ProblemKind, Unread, Wrap},
 };
 
 /// One of the import's materials.
@@ -48,6 +48,15 @@ fn read_scene(import: &mut Import, bytes: &[u8]) -> Result<()> {
     };
     let file = ufbx::load_memory(bytes, options)
         .map_err(|error| anyhow!("it is not a whole FBX file: {}", error.description))?;
+    if file.metadata.ascii && has_unclosed_brace(bytes) {
+        let message = "it ends inside a section, so it was cut short, and parts of the model may be missing. Copy or export it again";
+        import.report(
+            ProblemKind::CutShort,
+            import.path.display().to_string(),
+            message.into(),
+            None,
+        );
+    }
     file.textures.iter().for_each(|it| import.store.protect(import.path, file_name(it)));
     let shown = file
         .nodes
@@ -89,7 +98,9 @@ fn read_scene(import: &mut Import, bytes: &[u8]) -> Result<()> {
                 let (model, place) =
                     (import.path.display(), format!("mesh '{}'", node.element.name));
                 let locate = |face| format!("{model}: {place}, face {face}");
-                let (mut finished, origin) = raw_mesh(mesh, &used).finish(import, &locate)?;
+                let objects = vec![(0, format!("object '{}'", node.element.name))];
+                let raw = RawMesh { objects, ..raw_mesh(mesh, &used) };
+                let (mut finished, origin) = raw.finish(import, &locate)?;
                 finished.name = place;
                 import.meshes.push(finished);
                 *unread.insert((import.meshes.len() - 1, origin))
@@ -99,6 +110,22 @@ fn read_scene(import: &mut Import, bytes: &[u8]) -> Result<()> {
         import.instances.push(Instance::of(index, to_world));
     }
     Ok(())
+}
+
+/// ufbx takes the end of an ASCII file for the end of every section that is still open.
+fn has_unclosed_brace(text: &[u8]) -> bool {
+    let (mut depth, mut skips_until) = (0_isize, None);
+    for &byte in text {
+        match (skips_until, byte) {
+            (Some(end), _) => skips_until = (byte != end && byte != b'\n').then_some(end),
+            (None, b'"') => skips_until = Some(b'"'),
+            (None, b';') => skips_until = Some(b'\r'),
+            (None, b'{') => depth += 1,
+            (None, b'}') => depth -= 1,
+            _ => {}
+        }
+    }
+    depth > 0
 }
 
 /// One vertex for each corner of each face. They are welded later.
@@ -167,12 +194,23 @@ fn material(import: &mut Import, source: Option<&ufbx::Material>) -> Result<Used
         return Ok(Used { index, uv_set: String::new(), to_texture: DMat4::IDENTITY });
     };
     let (pbr, plain) = (&source.pbr, Material::grey(&source.element.name));
-    // Many exporters put a normal map in the bump slot.
-    let normal = image_of(&pbr.normal_map).or(image_of(&source.fbx.bump));
-    let color = image_of(&pbr.base_color);
     let place = format!("{}: material '{}'", import.path.display(), source.element.name);
-    let normal_map = map(import, Slot::Normal, normal, &place)?;
-    let color_map = map(import, Slot::Other, color, &place)?;
+    let candidates = normal_map_candidates(source);
+    let sources = candidates.iter().map(|&(slot, image)| (slot, source_of(import.path, image)));
+    let (normal, normal_map) = import
+        .normal_map(sources.collect(), &place)?
+        .map(|(index, texture)| {
+            let (slot, image) = candidates[index];
+            (image, Map { is_in_bump_slot: slot == Slot::Bump, ..Map::of(texture, wrap_of(image)) })
+        })
+        .unzip();
+    let color = images_of(&pbr.base_color).next();
+    let color_map = match color {
+        Some(image) => import
+            .texture(Slot::Other, source_of(import.path, image), &place)?
+            .map(|texture| Map::of(texture, wrap_of(image))),
+        None => None,
+    };
     let fraction =
         |it: &ufbx::MaterialMap| it.has_value.then_some((it.value_vec4.x as f32).clamp(0.0, 1.0));
     let ufbx::Vec4 { x, y, z, .. } = pbr.base_color.value_vec4;
@@ -199,9 +237,30 @@ fn material(import: &mut Import, source: Option<&ufbx::Material>) -> Result<Used
     })
 }
 
-/// The first image behind any layers and shader nodes.
-fn image_of(slot: &ufbx::MaterialMap) -> Option<&ufbx::Texture> {
-    slot.texture.as_ref()?.file_textures.first().map(|it| &**it)
+/// The images behind any layers and shader nodes.
+fn images_of(slot: &ufbx::MaterialMap) -> impl Iterator<Item = &ufbx::Texture> {
+    slot.texture.iter().flat_map(|texture| texture.file_textures.iter()).map(|image| &**image)
+}
+
+/// A slot that is named for bumps takes a height map too, as do Maya's `normalCamera` and a shader
+/// node with several images.
+fn normal_map_candidates(material: &ufbx::Material) -> Vec<(Slot, &ufbx::Texture)> {
+    let mut candidates = Vec::new();
+    for map in [&material.pbr.normal_map, &material.fbx.normal_map, &material.fbx.bump] {
+        let Some(texture) = &map.texture else { continue };
+        let is_in_normal_slot = |link: &ufbx::MaterialTexture| {
+            let property = link.material_prop.to_lowercase();
+            link.texture.element.element_id == texture.element.element_id
+                && property.contains("norm")
+                && !property.contains("camera")
+        };
+        let is_normal =
+            texture.file_textures.len() == 1 && material.textures.iter().any(is_in_normal_slot);
+        let slot = if is_normal { Slot::Normal } else { Slot::Bump };
+        candidates.extend(images_of(map).map(|image| (slot, image)));
+    }
+    candidates.dedup_by_key(|(_, image)| image.element.element_id);
+    candidates
 }
 
 fn file_name(texture: &ufbx::Texture) -> &str {
@@ -209,22 +268,18 @@ fn file_name(texture: &ufbx::Texture) -> &str {
     names.into_iter().find(|it| !it.is_empty()).map_or("", |it| it)
 }
 
-fn map(
-    import: &mut Import,
-    slot: Slot,
-    texture: Option<&ufbx::Texture>,
-    place: &str,
-) -> Result<Option<Map>> {
-    let Some(texture) = texture else { return Ok(None) };
-    let source = match texture.content.is_empty() {
-        true => Source::file(import.path, file_name(texture)),
+fn source_of<'a>(model: &Path, texture: &'a ufbx::Texture) -> Source<'a> {
+    match texture.content.is_empty() {
+        true => Source::file(model, file_name(texture)),
         false => Source::Embedded {
-            name: format!("{}#{}", import.path.display(), file_name(texture)),
+            name: format!("{}#{}", model.display(), file_name(texture)),
             bytes: Box::new(|_| Ok(texture.content.to_vec())),
         },
-    };
-    let wrap = if texture.wrap_u == ufbx::WrapMode::Clamp { Wrap::Clamp } else { Wrap::Repeat };
-    Ok(import.texture(slot, source, place)?.map(|texture| Map::of(texture, wrap)))
+    }
+}
+
+fn wrap_of(texture: &ufbx::Texture) -> Wrap {
+    if texture.wrap_u == ufbx::WrapMode::Clamp { Wrap::Clamp } else { Wrap::Repeat }
 }
 
 fn matrix(it: &ufbx::Matrix) -> DMat4 {

@@ -5,14 +5,14 @@ use std::io::Cursor;
 use anyhow::{Result, ensure};
 use glam::{DVec4, dvec2};
 use image::{
-    DynamicImage, GenericImageView, ImageError, ImageFormat, ImageReader, Limits,
-    error::LimitErrorKind,
+    DynamicImage, GenericImageView, ImageDecoder, ImageError, ImageFormat, ImageReader, Limits,
+    error::LimitErrorKind, metadata::Orientation,
 };
 
-use super::compressed;
+use super::containers::{dds, ktx2};
 use crate::{
     io::{limits, panics},
-    scene::Texture,
+    scene::{Omitted, Texture},
 };
 
 pub const EXTENSIONS: [&str; 11] =
@@ -22,22 +22,46 @@ pub const FORMATS: &str = "PNG, JPEG, TGA, WebP, BMP, TIFF, DDS, KTX2 or EXR";
 const JPEG: &[u8] = b"\xFF\xD8";
 
 pub fn decode(name: &str, bytes: &[u8]) -> Result<Texture> {
-    let pixels = panics::as_errors(|| match bytes {
-        [b'D', b'D', b'S', b' ', ..] => compressed::dds(bytes, &size_limits()),
-        [0xAB, b'K', b'T', b'X', b' ', b'2', ..] => compressed::ktx2(bytes, &size_limits()),
-        _ => plain(name, bytes),
+    let (pixels, omitted) = panics::as_errors(|| {
+        let layers = |has_others: bool| has_others.then_some(Omitted::Layers);
+        if bytes.starts_with(dds::MAGIC) {
+            let level = dds::read(bytes)?;
+            size_limits().check_dimensions(level.size[0] as u32, level.size[1] as u32)?;
+            Ok((level.pixels()?, layers(level.has_other_layers)))
+        } else if bytes.starts_with(ktx2::MAGIC) {
+            ktx2::read(bytes, &size_limits()).map(|(pixels, others)| (pixels, layers(others)))
+        } else {
+            plain(name, bytes)
+        }
     })?;
     ensure!(pixels.width() > 0 && pixels.height() > 0, "it has no texels");
-    Ok(Texture { is_jpeg: bytes.starts_with(JPEG), ..Texture::of(name, pixels) })
+    Ok(Texture { is_jpeg: bytes.starts_with(JPEG), omitted, ..Texture::of(name, pixels) })
 }
 
-fn plain(name: &str, bytes: &[u8]) -> Result<DynamicImage> {
+fn plain(name: &str, bytes: &[u8]) -> Result<(DynamicImage, Option<Omitted>)> {
     ensure!(!is_jpeg_cut_short(bytes), "the JPEG is cut short");
     // TGA has no signature of its own.
     let by_name = ImageFormat::from_path(name).unwrap_or(ImageFormat::Png);
     let mut reader = ImageReader::with_format(Cursor::new(bytes), by_name).with_guessed_format()?;
     reader.limits(size_limits());
-    Ok(reader.decode()?)
+    let (format, mut decoder) = (reader.format(), reader.into_decoder()?);
+    let channels = usize::from(decoder.color_type().channel_count());
+    // Engines ignore the Exif orientation of other formats, so only a TIFF's own is applied.
+    let (mut orientation, mut omitted) = (Orientation::NoTransforms, None);
+    if format == Some(ImageFormat::Tiff) {
+        let mut file = tiff::decoder::Decoder::new(Cursor::new(bytes))?;
+        let stored = file.find_tag_unsigned(tiff::tags::Tag::SamplesPerPixel)?.unwrap_or(1);
+        orientation = decoder.orientation()?;
+        omitted = (channels < stored).then_some(Omitted::Channels);
+        omitted = omitted.or(file.more_images().then_some(Omitted::Layers));
+    } else if format == Some(ImageFormat::OpenExr) {
+        let parts = exr::meta::MetaData::read_from_buffered(bytes, false)?.headers;
+        let stored = parts.iter().map(|part| part.channels.list.len()).sum();
+        omitted = (channels < stored).then_some(Omitted::Channels);
+    }
+    let mut pixels = DynamicImage::from_decoder(decoder)?;
+    pixels.apply_orientation(orientation);
+    Ok((pixels, omitted))
 }
 
 /// The decoder would fill in the rest with grey. A thumbnail among the headers has its own end mark.

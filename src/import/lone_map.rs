@@ -5,7 +5,7 @@ use std::sync::Arc;
 use anyhow::{Result, anyhow};
 use glam::{DMat4, DVec3, dvec3, vec2};
 
-use super::{Import, images};
+use super::{Import, images, textures::Slot};
 use crate::scene::{Instance, Map, Material, Mesh, Wrap, shapes, tangents};
 
 pub fn read(import: &mut Import, bytes: &[u8]) -> Result<()> {
@@ -15,8 +15,9 @@ pub fn read(import: &mut Import, bytes: &[u8]) -> Result<()> {
     })?;
     // The plate is 2 high, and its texels are square.
     let width = 2.0 * f64::from(texture.pixels.width()) / f64::from(texture.pixels.height());
-    let map =
-        import.accepts_as_normal_map(&texture).then(|| Map::of(Arc::new(texture), Wrap::Repeat));
+    let map = import
+        .accepts_as_normal_map(Slot::Normal, &texture)
+        .then(|| Map::of(Arc::new(texture), Wrap::Repeat));
     let plain = Material::plain("the map", Material::CLAY);
     import.materials.push(Material { normal_map: map, ..plain });
 

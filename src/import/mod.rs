@@ -1,6 +1,6 @@
-//! Models as people really export them. `docs/models.md` says what is read, repaired and refused.
+//! Models as people really export them. `docs/formats.md` says what is read, repaired and refused.
 
-mod compressed;
+pub mod containers;
 mod face;
 mod fbx;
 #[cfg(test)]
@@ -10,7 +10,7 @@ pub mod images;
 mod lone_map;
 mod mtl;
 mod names;
-mod normals;
+pub mod normals;
 mod obj;
 mod obj_parser;
 mod obj_vertices;
@@ -24,6 +24,7 @@ mod textures;
 mod winding;
 
 use std::{
+    borrow::Cow,
     collections::BTreeSet,
     path::{Path, PathBuf},
     sync::{
@@ -37,10 +38,11 @@ use anyhow::{Result, bail, ensure};
 use foldhash::HashSet;
 use glam::dvec3;
 
-use self::{store::Store, textures::Textures};
+pub use self::store::Store;
+use self::textures::Textures;
 use crate::{
     io::{files, limits},
-    scene::{Instance, Material, Mesh, Repair, Scene, Staging, Unread, bounds},
+    scene::{FileProblem, Instance, Material, Mesh, ProblemKind, Scene, Staging, Unread, bounds},
 };
 
 /// Which meshes get tangents.
@@ -76,14 +78,14 @@ struct Import<'a> {
     materials: Vec<Material>,
     warnings: Vec<String>,
     said_once: HashSet<String>,
-    repairs: Vec<Repair>,
+    problems: Vec<FileProblem>,
     unread: BTreeSet<Unread>,
 }
 
 impl<'a> Import<'a> {
     fn new(path: &'a Path, store: Store, tangents: Tangents, progress: &'a Progress) -> Self {
         let (meshes, instances, materials, textures) = Default::default();
-        let (warnings, said_once, repairs, unread) = Default::default();
+        let (warnings, said_once, problems, unread) = Default::default();
         Self {
             path,
             store,
@@ -95,7 +97,7 @@ impl<'a> Import<'a> {
             materials,
             warnings,
             said_once,
-            repairs,
+            problems,
             unread,
         }
     }
@@ -107,9 +109,16 @@ impl<'a> Import<'a> {
         }
     }
 
-    fn repaired(&mut self, repair: Repair) {
-        self.warnings.push(format!("{}: {}", repair.place, repair.message));
-        self.repairs.push(repair);
+    fn report(
+        &mut self,
+        kind: ProblemKind,
+        place: String,
+        message: String,
+        material: Option<usize>,
+    ) {
+        let warning = format!("{place}: {message}");
+        self.warnings.extend(self.said_once.insert(warning.clone()).then_some(warning));
+        self.problems.push(FileProblem { kind, place, message, material });
     }
 }
 
@@ -142,8 +151,13 @@ pub fn model(path: &Path, tangents: Tangents, progress: &Progress) -> Result<Sce
     load(Import::new(path, Store::disk(), tangents, progress), None)
 }
 
+/// One of many models. They share `store`, so that a folder is listed once for them all.
+pub fn model_in(store: &Store, path: &Path) -> Result<Scene> {
+    load(Import::new(path, store.clone(), Tangents::WhereMapped, &Progress::default()), None)
+}
+
 /// The model as it would be if its file held `bytes`.
-pub fn model_from(path: &Path, bytes: Vec<u8>) -> Result<Scene> {
+pub fn model_from(path: &Path, bytes: &[u8]) -> Result<Scene> {
     load(Import::new(path, Store::disk(), Tangents::WhereMapped, &Progress::default()), Some(bytes))
 }
 
@@ -181,16 +195,17 @@ pub fn asset(name: &str) -> Result<Scene> {
     )
 }
 
-fn load(mut import: Import, bytes: Option<Vec<u8>>) -> Result<Scene> {
+fn load(mut import: Import, bytes: Option<&[u8]>) -> Result<Scene> {
     let (path, kind) = (import.path, Kind::of(import.path)?);
-    let bytes = bytes.map_or_else(|| import.store.read(path), Ok)?;
+    let bytes =
+        bytes.map_or_else(|| import.store.read(path).map(Cow::Owned), |given| Ok(given.into()))?;
     match kind {
         Kind::Obj => obj::read(&mut import, bytes),
         Kind::Gltf => gltf::read(&mut import, &{ bytes }),
         Kind::Fbx => fbx::read(&mut import, &{ bytes }),
         Kind::Map => lone_map::read(&mut import, &{ bytes }),
     }?;
-    let Import { meshes, instances, materials, warnings, repairs, unread, .. } = import;
+    let Import { meshes, instances, materials, warnings, problems, unread, .. } = import;
     let (name, is_lone_map) =
         (path.file_name().unwrap_or_default().to_string_lossy().into_owned(), kind == Kind::Map);
     let scene = Scene {
@@ -199,7 +214,7 @@ fn load(mut import: Import, bytes: Option<Vec<u8>>) -> Result<Scene> {
         instances,
         materials,
         warnings,
-        repairs,
+        problems,
         unread,
         is_lone_map,
         ..Scene::empty()

@@ -16,6 +16,10 @@ use crate::{
     scene::{Map, Material, Texture, Wrap},
 };
 
+/// The keys that may hold a normal map, as [`tidy`] writes them.
+const NORMAL_KEYS: [(&str, Slot); 3] =
+    [("norm", Slot::Normal), ("bump1", Slot::Bump), ("bump2", Slot::Bump)];
+
 pub struct Definition {
     pub name: String,
     library: PathBuf,
@@ -78,7 +82,9 @@ fn tidy(keyword: &str, arguments: &str) -> Result<String> {
         "pr" => scalar("Pr"),
         "pm" => scalar("Pm"),
         "map_kd" => Ok(tidy_map("map_Kd", arguments)),
-        "map_bump" | "bump" => Ok(tidy_map("bump", arguments)),
+        // Each has a key of its own, since one may hold a height map and the other a normal map.
+        "map_bump" => Ok(tidy_map("bump1", arguments)),
+        "bump" => Ok(tidy_map("bump2", arguments)),
         "norm" | "map_norm" | "map_kn" | "map_normal" => Ok(tidy_map("norm", arguments)),
         _ => Ok(String::new()),
     }
@@ -135,13 +141,13 @@ impl Definition {
     /// Reads its textures too, so this is only done for materials that faces use.
     pub fn material(&self, import: &mut Import) -> Result<Material> {
         let place = format!("{}:{}", self.library.display(), self.line);
-        let (normal_key, normal_file) = self.normal_map();
-        let mut load = |slot, written: Option<&String>| match written {
-            Some(written) => import.texture(slot, Source::file(&self.library, written), &place),
-            None => Ok(None),
-        };
-        let color = load(Slot::Other, self.parsed.diffuse_texture.as_ref())?;
-        let normal = load(Slot::Normal, normal_file)?;
+        let source = |written: &String| Source::file(&self.library, written);
+        let color = self.parsed.diffuse_texture.as_ref().map(source);
+        let color = color.map(|it| import.texture(Slot::Other, it, &place)).transpose()?.flatten();
+        let candidates: Vec<_> = self.normal_maps().collect();
+        let sources = candidates.iter().map(|&(_, slot, written)| (slot, source(written)));
+        let normal = import.normal_map(sources.collect(), &place)?;
+        let normal = normal.map(|(index, texture)| (candidates[index], texture));
 
         let plain = Material::grey(&self.name);
         let base_color = match self.parsed.diffuse.map(|color| DVec3::from(color).as_vec3()) {
@@ -160,25 +166,29 @@ impl Definition {
                 .unwrap_or(plain.roughness)
                 .clamp(0.0, 1.0),
             metallic: self.value("Pm", 0).unwrap_or(plain.metallic).clamp(0.0, 1.0),
-            normal_scale: self.value(&format!("{normal_key}-bm"), 0).unwrap_or(plain.normal_scale),
+            normal_scale: normal
+                .as_ref()
+                .and_then(|((key, ..), _)| self.value(&format!("{key}-bm"), 0))
+                .unwrap_or(plain.normal_scale),
             color_map: color.map(|texture| self.map("map_Kd", texture)),
-            normal_map: normal.map(|texture| self.map(normal_key, texture)),
+            normal_map: normal.map(|((key, slot, _), texture)| Map {
+                is_in_bump_slot: slot == Slot::Bump,
+                ..self.map(key, texture)
+            }),
             ..plain
         })
     }
 
-    /// Its statement's keyword, and its file.
-    fn normal_map(&self) -> (&'static str, Option<&String>) {
-        match self.parsed.unknown_param.get("norm") {
-            Some(file) => ("norm", Some(file)),
-            None => ("bump", self.parsed.normal_texture.as_ref()),
-        }
+    /// Each with its key, its slot and its file.
+    fn normal_maps(&self) -> impl Iterator<Item = (&'static str, Slot, &String)> {
+        let given = |(key, slot)| Some((key, slot, self.parsed.unknown_param.get(key)?));
+        NORMAL_KEYS.into_iter().filter_map(given)
     }
 
     /// Both maps share it.
     pub fn uv_transform(&self) -> Affine2 {
-        let placed_by =
-            if self.parsed.diffuse_texture.is_some() { "map_Kd" } else { self.normal_map().0 };
+        let placed_by = self.normal_maps().next().filter(|_| self.parsed.diffuse_texture.is_none());
+        let placed_by = placed_by.map_or("map_Kd", |(key, ..)| key);
         let pair = |option: &str, default| {
             let key = format!("{placed_by}{option}");
             Vec2::from([0, 1].map(|axis| self.value(&key, axis).unwrap_or(default)))

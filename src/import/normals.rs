@@ -18,8 +18,15 @@ pub fn unusable(mesh: &Mesh) -> Vec<usize> {
         .collect()
 }
 
+/// Replaces each normal that is not of unit length, smoothing up to a crease of 60 degrees.
+pub fn fill_in_smoothly(mesh: &mut Mesh) {
+    let face = |place| Face { place, material: 0, smoothing: Smoothing::UpToCrease };
+    let faces: Vec<_> = (0..mesh.triangles.len() as u32).map(face).collect();
+    fill_in(mesh, &faces, &mesh.points());
+}
+
 /// `points` says which vertices share a position.
-pub fn fill_in(mesh: &mut Mesh, faces: &[Face], points: &[u32]) {
+pub(super) fn fill_in(mesh: &mut Mesh, faces: &[Face], points: &[u32]) {
     if mesh.vertices.iter().all(|vertex| vertex.normal.is_normalized()) {
         return;
     }

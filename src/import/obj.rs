@@ -1,5 +1,7 @@
 //! Wavefront OBJ.
 
+use std::borrow::Cow;
+
 use anyhow::{Context, Result, anyhow, ensure};
 use foldhash::{HashMap, HashSet};
 use glam::{Affine2, DMat4, Vec2, Vec3};
@@ -15,10 +17,10 @@ use super::{
 };
 use crate::{
     io::{files, limits},
-    scene::{Instance, Material, Unread},
+    scene::{Instance, Material, ProblemKind, Unread},
 };
 
-pub fn read(import: &mut Import, bytes: Vec<u8>) -> Result<()> {
+pub fn read(import: &mut Import, bytes: Cow<[u8]>) -> Result<()> {
     let file = import.path.display();
     let parsed = parse(import, &files::text(&bytes))?;
     drop(bytes);
@@ -70,7 +72,8 @@ fn read_materials(import: &mut Import, parsed: &Parsed) -> Result<Vec<Affine2>> 
             match read {
                 Ok(definitions) => defined.extend(definitions),
                 Err(error) => {
-                    import.lacks_normal_map(format!("{file}:{line}"), format!("{error:#}"));
+                    let (place, why) = (format!("{file}:{line}"), format!("{error:#}"));
+                    import.report(ProblemKind::UnreadMaterialFile, place, why, None);
                     all_found = false;
                 }
             }
@@ -123,7 +126,7 @@ fn triangulated(
     uv_transforms: &[Affine2],
     place: &dyn Fn(u32) -> String,
 ) -> Result<RawMesh> {
-    let mut raw = RawMesh { uvs: vec![Vec::new()], ..RawMesh::default() };
+    let mut raw = RawMesh { uvs: vec![Vec::new()], objects: parsed.objects, ..RawMesh::default() };
     let (given, mut corners) = (&parsed.vertices, parsed.corners.iter());
     // Most positions have one vertex, which a table finds faster than a hash does.
     let mut first_at = vec![None; given.positions.len()];

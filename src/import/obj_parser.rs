@@ -26,6 +26,8 @@ pub struct Parsed {
     /// Each `usemtl` name and the line of its first use, numbered as the faces number them.
     pub material_names: Vec<(String, u32)>,
     pub libraries: Vec<(String, u32)>,
+    /// The line at which each object or group starts, and its label.
+    pub objects: Vec<(u32, String)>,
     /// The lines of faces with fewer than three corners.
     pub short_faces: Vec<u32>,
     /// The statements that faces refer to but the file has none of, each with a face's line.
@@ -45,6 +47,7 @@ struct Parser {
     material_name: String,
     material: Option<u32>,
     smoothing: Smoothing,
+    has_objects: bool,
 }
 
 pub fn parse(text: &str, file: &str, progress: &Progress) -> Result<Parsed> {
@@ -117,7 +120,13 @@ impl Parser {
                 (self.material_name, self.material) = (statements::name(arguments).into(), None)
             }
             "mtllib" => parsed.libraries.push((statements::name(arguments).into(), statement.line)),
-            // Points, lines, groups and free-form surfaces have no normals to show.
+            // Where a file has both, a modelling tool shows its objects and not their groups.
+            "o" | "g" if (keyword == "o" || !self.has_objects) && !arguments.trim().is_empty() => {
+                self.has_objects |= keyword == "o";
+                let label = format!("object '{}'", statements::name(arguments));
+                parsed.objects.push((statement.line, label));
+            }
+            // Points, lines and free-form surfaces have no normals to show.
             _ => {}
         }
         Ok(())

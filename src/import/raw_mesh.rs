@@ -7,7 +7,7 @@ use super::{Import, Tangents, face::Face, normals, winding};
 use crate::{
     io::limits,
     parallel,
-    scene::{Mesh, Repair, Submesh, Vertex, bounds, tangents},
+    scene::{Mesh, MeshProblem, Object, ProblemKind, Submesh, Vertex, bounds, tangents},
 };
 
 #[derive(Default)]
@@ -34,12 +34,19 @@ pub struct RawMesh {
     pub triangles: Vec<[u32; 3]>,
     /// One for each triangle.
     pub faces: Vec<Face>,
+    /// The place of each object's first face, rising, and its label.
+    pub objects: Vec<(u32, String)>,
 }
 
 impl RawMesh {
-    /// A unit normal; NaN for the stand-in of a missing one; zero for one that cannot be used.
+    /// NaN for the stand-in of a missing normal, and zero for one that cannot be used. Any other is
+    /// normalised, unless it is so far from unit length that [`RawMesh::finish`] should report it.
     pub fn normal(given: DVec3) -> Vec3 {
-        if given.is_nan() { Vec3::NAN } else { given.normalize_or_zero().as_vec3() }
+        /// Normals that were rounded to 8 bits are within a third of this.
+        const TOLERANCE: f64 = 0.02;
+        let length = given.length();
+        let kept = if (length - 1.0).abs() > TOLERANCE { length.clamp(0.5, 2.0) } else { 1.0 };
+        if given.is_nan() { Vec3::NAN } else { (kept * given.normalize_or_zero()).as_vec3() }
     }
 
     /// The mesh, and where its origin lies in the file's coordinates. `locate` names a face's place.
@@ -61,7 +68,9 @@ impl RawMesh {
             );
         }
         self.sort_by_material();
-        let Self { positions, normals, mut uvs, colors, tangents, triangles, faces } = self;
+        let non_unit = self.normalize();
+        let Self { positions, normals, mut uvs, colors, tangents, triangles, faces, objects } =
+            self;
         let (low, high) =
             bounds(triangles.as_flattened().iter().map(|&index| positions[index as usize]));
         let origin = low.midpoint(high);
@@ -79,6 +88,7 @@ impl RawMesh {
         let submeshes = submeshes(&faces);
         let mut mesh =
             Mesh { vertices, uvs, other_uvs, colors, triangles, submeshes, ..Mesh::default() };
+        mesh.objects = object_runs(&objects, &faces);
         mesh.lacks_normals = mesh.vertices.iter().all(|vertex| vertex.normal.is_nan());
         let lacks_signs = matches!(tangents, GivenTangents::WithoutSigns);
         if let GivenTangents::Whole { values, follow_uvs } = tangents {
@@ -89,7 +99,7 @@ impl RawMesh {
         let is_mapped = |triangle: usize| material_of(triangle).normal_map.is_some();
         let has_map = mesh.submeshes.iter().any(|submesh| is_mapped(submesh.triangles.start));
         // Each with its kind, unless `check` has a test of its own for it, or it harms nothing.
-        let mut faults: Vec<(Option<&str>, Vec<usize>, String)> = Vec::new();
+        let mut faults: Vec<(Option<ProblemKind>, Vec<usize>, String)> = Vec::new();
         let ((points, triangles), (against_normals, unusable)) = parallel::join(
             faces.len(),
             || (mesh.points(), mesh.triangles.clone()),
@@ -114,7 +124,7 @@ impl RawMesh {
              Make the winding consistent, or pass --two-sided".into(),
         ));
         faults.push((
-            Some("unusable-normals"),
+            Some(ProblemKind::UnusableNormals),
             unusable,
             "have zero or non-finite normals, which were computed afresh; this is the first".into(),
         ));
@@ -127,14 +137,15 @@ impl RawMesh {
         if lacks_signs {
             let why = "its tangents are VEC3, with no sign";
             faults.push((
-                has_map.then_some("unusable-tangents"),
+                has_map.then_some(ProblemKind::UnusableTangents),
                 (0..faces.len()).collect(),
                 replaced(why),
             ));
         }
         if !mesh.tangents.is_empty() {
-            let unfit =
-                tangents::adopt(&mut mesh).into_iter().zip(["unusable-tangents", "tangent-sign"]);
+            let unfit = tangents::adopt(&mut mesh)
+                .into_iter()
+                .zip([ProblemKind::UnusableTangents, ProblemKind::MixedTangentSigns]);
             faults.extend(
                 unfit.map(|(it, kind)| (has_map.then_some(kind), it.triangles, replaced(&it.why))),
             );
@@ -162,10 +173,27 @@ impl RawMesh {
         for (kind, triangles, message) in faults.into_iter().filter(|fault| !fault.1.is_empty()) {
             let place = locate(faces[triangles[0]].place);
             import.warnings.push(format!("{place}: {} triangle(s) {message}", triangles.len()));
-            let part = Some((import.meshes.len(), triangles));
-            import.repairs.extend(kind.map(|kind| Repair { kind, place, message, part }));
+            mesh.problems.extend(kind.map(|kind| MeshProblem { kind, triangles }));
+        }
+        if !non_unit.is_empty() {
+            mesh.problems
+                .push(MeshProblem { kind: ProblemKind::NonUnitNormals, triangles: non_unit });
         }
         Ok((mesh, origin))
+    }
+
+    /// Gives the triangles that had a normal of another length than 1.
+    fn normalize(&mut self) -> Vec<usize> {
+        let is_off = |normal: Vec3| normal.length_squared() > 0.0 && !normal.is_normalized();
+        if !self.normals.iter().copied().any(is_off) {
+            return Vec::new();
+        }
+        let mut triangles: Vec<_> = (0..self.triangles.len()).collect();
+        triangles.retain(|&triangle| {
+            self.triangles[triangle].iter().any(|&vertex| is_off(self.normals[vertex as usize]))
+        });
+        self.normals.iter_mut().filter(|it| is_off(**it)).for_each(|it| *it = it.normalize());
+        triangles
     }
 
     /// So that each material is one draw. The sort is stable, which keeps a polygon's triangles together.
@@ -185,4 +213,16 @@ fn submeshes(faces: &[Face]) -> Vec<Submesh> {
         Submesh { triangles: end - run.len()..end, material: run[0].material as usize }
     };
     faces.chunk_by(|a, b| a.material == b.material).map(submesh).collect()
+}
+
+fn object_runs(objects: &[(u32, String)], faces: &[Face]) -> Vec<Object> {
+    let (mut runs, mut last) = (Vec::new(), 0);
+    for (first_triangle, face) in faces.iter().enumerate().filter(|_| !objects.is_empty()) {
+        let started = objects.partition_point(|(place, _)| *place <= face.place);
+        if std::mem::replace(&mut last, started) != started {
+            let label = objects[..started].last().map_or("no object", |(_, label)| label);
+            runs.push(Object { first_triangle, label: label.into() });
+        }
+    }
+    runs
 }

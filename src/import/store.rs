@@ -1,10 +1,10 @@
 //! Where a model's files are, and how a name written on another machine is found there.
 
 use std::{
-    cell::RefCell,
     ffi::OsString,
     fs,
     path::{Path, PathBuf},
+    sync::{Arc, Mutex},
 };
 
 use anyhow::{Context, Result};
@@ -19,15 +19,16 @@ static ASSETS: Dir = include_dir!("$CARGO_MANIFEST_DIR/assets");
 /// A folder's entries, and their names.
 type Listing = (Vec<OsString>, Names);
 
+#[derive(Clone)]
 pub enum Store {
     /// Each folder is listed once.
-    Disk(RefCell<HashMap<PathBuf, Listing>>),
+    Disk(Arc<Mutex<HashMap<PathBuf, Listing>>>),
     Assets,
 }
 
 impl Store {
     pub fn disk() -> Self {
-        Self::Disk(RefCell::default())
+        Self::Disk(Arc::default())
     }
 
     pub fn read(&self, path: &Path) -> Result<Vec<u8>> {
@@ -83,7 +84,7 @@ impl Store {
         if wanted == ".." {
             return Some(folder.join(wanted));
         }
-        let mut listings = listings.borrow_mut();
+        let mut listings = listings.lock().ok()?;
         let (entries, names) = listings.entry(folder.into()).or_insert_with(|| {
             let entries = fs::read_dir(folder.join(".")).into_iter().flatten().flatten();
             let entries: Vec<_> = entries.map(|entry| entry.file_name()).collect();

@@ -11,16 +11,18 @@ use foldhash::HashMap;
 use super::{Import, images};
 use crate::{
     io::limits,
-    scene::{Repair, Texture},
+    scene::{ProblemKind, Texture},
 };
 
 /// By name, or why it could not be read.
 pub type Textures = HashMap<String, Result<Arc<Texture>, String>>;
 
-/// A normal map that is left out is a fault in the normals, and any other texture only a warning.
+/// What a material expects of a texture.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Slot {
     Normal,
+    /// It is made for a height map, but many exporters put a normal map there.
+    Bump,
     Other,
 }
 
@@ -75,9 +77,8 @@ impl Import<'_> {
             self.textures.insert(name.clone(), texture);
         }
         Ok(match self.textures[&name].clone() {
-            Ok(texture) => {
-                (slot == Slot::Other || self.accepts_as_normal_map(&texture)).then_some(texture)
-            }
+            Ok(texture) => (slot == Slot::Other || self.accepts_as_normal_map(slot, &texture))
+                .then_some(texture),
             Err(why) => {
                 let why = format!(
                     "the texture was left out: {why}. It must be a whole {}",
@@ -89,37 +90,61 @@ impl Import<'_> {
         })
     }
 
+    /// Of the textures that a material has in its normal and bump slots, the one that holds normals,
+    /// with its index among them.
+    pub fn normal_map(
+        &mut self,
+        candidates: Vec<(Slot, Source)>,
+        place: &str,
+    ) -> Result<Option<(usize, Arc<Texture>)>> {
+        let mut first_read = None;
+        for (index, (slot, source)) in candidates.into_iter().enumerate() {
+            let Some(texture) = self.texture(slot, source, place)? else { continue };
+            let texels = images::spread_of(&texture.pixels);
+            let is_blue =
+                texels.iter().map(|texel| texel.z).sum::<f64>() > 0.75 * texels.len() as f64;
+            if slot == Slot::Normal || is_blue && images::holds_slopes(&texels, [0, 1]) {
+                return Ok(Some((index, texture)));
+            }
+            first_read.get_or_insert((index, texture));
+        }
+        Ok(first_read)
+    }
+
     fn leave_out(&mut self, slot: Slot, place: String, why: String) {
-        if self.said_once.insert(format!("{} {place} {why}", slot as u8)) {
-            match slot {
-                Slot::Normal => self.lacks_normal_map(place, why),
-                Slot::Other => self.warnings.push(format!("{place}: {why}")),
+        let material = Some(self.materials.len());
+        match slot {
+            Slot::Normal => self.report(ProblemKind::UnreadNormalMap, place, why, material),
+            Slot::Bump => self.report(ProblemKind::UnreadMaterialFile, place, why, material),
+            Slot::Other => {
+                let warning = format!("{place}: {why}");
+                self.warnings.extend(self.said_once.insert(warning.clone()).then_some(warning));
             }
         }
     }
 
-    /// For a normal map, or a file that would name one.
-    pub fn lacks_normal_map(&mut self, place: String, message: String) {
-        self.repaired(Repair { kind: "unread-map", place, message, part: None });
-    }
-
     /// Turns a height map away.
-    pub fn accepts_as_normal_map(&mut self, texture: &Texture) -> bool {
+    pub fn accepts_as_normal_map(&mut self, slot: Slot, texture: &Texture) -> bool {
         let texels = images::spread_of(&texture.pixels);
         // JPEG tints grey by a few levels.
         let is_grey = texels
             .iter()
             .all(|it| it.truncate().max_element() - it.truncate().min_element() < 0.04);
-        let is_height = is_grey && !images::holds_slopes(&texels, [1, 3]);
-        if is_height && self.said_once.insert(texture.name.clone()) {
-            self.repaired(Repair {
-                kind: "not-a-normal-map",
-                place: texture.name.clone(),
-                message: "it is grey, so it is a height map and not a normal map, and was left out: \
-                          read as normals it would tilt the whole surface. Bake a normal map from it".into(),
-                part: None,
-            });
+        if !is_grey || images::holds_slopes(&texels, [1, 3]) {
+            return true;
         }
-        !is_height
+        let (kind, message) = match slot {
+            Slot::Bump => (
+                ProblemKind::HeightMapAsBumpMap,
+                "it is a height map, which suits its bump slot. Only normal maps are drawn and checked, so it was left out",
+            ),
+            _ => (
+                ProblemKind::HeightMapAsNormalMap,
+                "it is grey, so it is a height map and not a normal map, and was left out: \
+                 read as normals it would tilt the whole surface. Bake a normal map from it",
+            ),
+        };
+        self.report(kind, texture.name.clone(), message.into(), Some(self.materials.len()));
+        false
     }
 }

@@ -10,11 +10,21 @@ pub struct Texture {
     pub name: String,
     pub pixels: DynamicImage,
     pub is_jpeg: bool,
+    pub omitted: Option<Omitted>,
+}
+
+/// What an image's file holds that its pixels do not.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Omitted {
+    /// Data for the same texels, such as a height beside the normal.
+    Channels,
+    /// Other images: the rest of an array or a cube map, or further pages.
+    Layers,
 }
 
 impl Texture {
     pub fn of(name: &str, pixels: impl Into<DynamicImage>) -> Self {
-        Self { name: name.into(), pixels: pixels.into(), is_jpeg: false }
+        Self { name: name.into(), pixels: pixels.into(), is_jpeg: false, omitted: None }
     }
 }
 
@@ -40,12 +50,14 @@ pub struct Map {
     pub uv_set: usize,
     /// Its index among a glTF file's images.
     pub image: Option<usize>,
+    /// Whether its slot is one that takes a height map as well as a normal map.
+    pub is_in_bump_slot: bool,
 }
 
 impl Map {
     pub fn of(texture: Arc<Texture>, wrap: Wrap) -> Self {
         let sampling = Sampling { wrap: [wrap; 2], is_nearest: false };
-        Self { texture, sampling, uv_set: 0, image: None }
+        Self { texture, sampling, uv_set: 0, image: None, is_in_bump_slot: false }
     }
 }
 

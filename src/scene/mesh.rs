@@ -8,6 +8,8 @@ use foldhash::HashMap;
 use glam::{DMat4, DVec2, DVec3, DVec4, Vec2, Vec3, Vec4};
 use hashbrown::HashTable;
 
+use super::{MeshProblem, Shape};
+
 /// The sine of an angle below which two vectors count as parallel. Being relative, it accepts
 /// a triangle of a few texels in a large map.
 pub const PARALLEL: f64 = 1e-6;
@@ -48,37 +50,17 @@ pub struct Mesh {
     pub primitive: Option<[usize; 2]>,
     /// Of a mesh with a skin or morph targets: as the file stores it, and then with each target.
     pub shapes: Vec<Shape>,
+    /// In the order of their triangles.
+    pub objects: Vec<Object>,
+    pub problems: Vec<MeshProblem>,
 }
 
-/// A sample of a mesh's triangles, with the normals that its file gives them.
-#[derive(Clone, Default)]
-pub struct Shape(pub Vec<Facet>);
-
-#[derive(Clone, Copy)]
-pub struct Facet {
-    pub triangle: usize,
-    /// Along the triangle's front, and as long as its area.
-    pub area: DVec3,
-    /// At each corner: the normal, or a morph target's offset from `base`.
-    pub stored: [Vec3; 3],
-    pub base: [Vec3; 3],
-}
-
-impl Shape {
-    /// Enough for nine unknowns, and for a mean to a fraction of a degree.
-    const MOST_FACETS: usize = 2000;
-
-    pub fn sampled(triangles: &[usize], facet: impl Fn(usize) -> Facet) -> Self {
-        // A fixed stride would fall in step with a grid's rows.
-        let mut random = fastrand::Rng::with_seed(1);
-        let runs = triangles.chunks(triangles.len().div_ceil(Self::MOST_FACETS).max(1));
-        let facets = runs.map(|run| facet(run[random.usize(..run.len())]));
-        let is_usable = |it: &Facet| {
-            it.area.length().is_normal()
-                && (0..3).all(|at| (it.stored[at] + it.base[at]).length().is_normal())
-        };
-        Self(facets.filter(is_usable).collect())
-    }
+/// A run of triangles that a modelling tool shows under one name.
+#[derive(Clone)]
+pub struct Object {
+    pub first_triangle: usize,
+    /// As a message gives it, such as `object 'Cube'`.
+    pub label: String,
 }
 
 impl Mesh {
@@ -113,6 +95,17 @@ impl Mesh {
         let corners = self.corners(triangle);
         let frame = uv_tangent(corners, self.corner_uvs(triangle)).ok()?;
         (area_vector(corners) != DVec3::ZERO).then_some(frame.w)
+    }
+
+    /// The label of the triangle's object or, if it has none, the mesh's place in its file.
+    pub fn object_of(&self, triangle: usize) -> &str {
+        let started = self.objects.partition_point(|object| object.first_triangle <= triangle);
+        self.objects[..started].last().map_or(&self.name, |object| &object.label)
+    }
+
+    pub fn material_of(&self, triangle: usize) -> usize {
+        let passed = self.submeshes.partition_point(|submesh| submesh.triangles.end <= triangle);
+        self.submeshes[passed].material
     }
 
     pub fn mirrored_triangles(&self) -> usize {

@@ -6,6 +6,8 @@ pub mod fold;
 mod material;
 mod mesh;
 mod panorama;
+mod problem;
+mod shape;
 pub mod shapes;
 pub mod showroom;
 pub mod tangents;
@@ -15,9 +17,11 @@ use std::collections::BTreeSet;
 
 pub use camera::{Camera, from_angles, to_angles};
 use glam::{DMat4, DVec3, Vec3};
-pub use material::{Alpha, Map, Material, Sampling, Texture, Wrap};
-pub use mesh::{Facet, Mesh, Shape, Submesh, Vertex, area_vector, bounds, numbered};
+pub use material::{Alpha, Map, Material, Omitted, Sampling, Texture, Wrap};
+pub use mesh::{Mesh, Object, Submesh, Vertex, area_vector, bounds, numbered};
 pub use panorama::Panorama;
+pub use problem::{FileProblem, MeshProblem, ProblemKind};
+pub use shape::{Facet, Shape, seed_of};
 pub use unread::Unread;
 
 pub struct Scene {
@@ -28,20 +32,10 @@ pub struct Scene {
     pub staging: Staging,
     /// What was repaired or left out, in words that say what to fix.
     pub warnings: Vec<String>,
-    /// Those of the warnings that are about normals.
-    pub repairs: Vec<Repair>,
+    pub problems: Vec<FileProblem>,
     pub unread: BTreeSet<Unread>,
     /// Whether the file is only a normal map, which the first mesh shows flat.
     pub is_lone_map: bool,
-}
-
-pub struct Repair {
-    pub kind: &'static str,
-    /// A file, with any place in it.
-    pub place: String,
-    pub message: String,
-    /// The mesh and its triangles, unless it is a texture.
-    pub part: Option<(usize, Vec<usize>)>,
 }
 
 #[derive(Clone)]
@@ -103,7 +97,7 @@ impl Scene {
             materials,
             staging,
             warnings: Vec::new(),
-            repairs: Vec::new(),
+            problems: Vec::new(),
             unread: BTreeSet::new(),
             is_lone_map: false,
         }

@@ -178,7 +178,13 @@ fn map(
         WrappingMode::ClampToEdge => Wrap::Clamp,
     });
     let is_nearest = sampler.mag_filter() == Some(MagFilter::Nearest);
-    Ok(Some(Map { texture, sampling: Sampling { wrap, is_nearest }, uv_set, image }))
+    Ok(Some(Map {
+        texture,
+        sampling: Sampling { wrap, is_nearest },
+        uv_set,
+        image,
+        is_in_bump_slot: false,
+    }))
 }
 
 /// A texture's own image, and then any that its extensions offer in its place.

@@ -18,7 +18,7 @@ use foldhash::{HashMap, HashSet};
 use glam::DMat4;
 
 pub use self::{
-    file::{File, is_remote},
+    file::{File, is_remote, unescaped},
     materials::images_of,
     stored::Stored,
 };

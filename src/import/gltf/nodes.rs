@@ -15,10 +15,22 @@ use super::{
 use crate::{import::check_triangle_count, io::limits};
 
 pub struct PlacedMesh<'a> {
+    pub node: Node<'a>,
     pub mesh: gltf::Mesh<'a>,
     pub pose: Pose<'a>,
     /// One for each instance.
     pub to_world: Vec<DMat4>,
+}
+
+impl PlacedMesh<'_> {
+    /// A modelling tool names an object after its node. Some exporters name only the mesh.
+    pub fn label(&self) -> String {
+        match (self.node.name(), self.mesh.name()) {
+            (Some(node), Some(mesh)) if node != mesh => format!("object '{node}' (mesh '{mesh}')"),
+            (Some(name), _) | (_, Some(name)) => format!("object '{name}'"),
+            (None, None) => format!("mesh {}", self.mesh.index()),
+        }
+    }
 }
 
 pub struct Pose<'a> {
@@ -90,10 +102,10 @@ pub fn placed_meshes(file: &File) -> Result<Vec<PlacedMesh<'_>>> {
         let (to_world, joints) = place().with_context(|| format!("node {}", node.index()))?;
         let pose = Pose { weights: node.weights().or(mesh.weights()).unwrap_or(&[]), joints };
         if !to_world.is_empty() {
-            placed.push(PlacedMesh { mesh, pose, to_world });
+            placed.push(PlacedMesh { node, mesh, pose, to_world });
         }
     }
-    placed.sort_by_key(|placed| placed.mesh.index());
+    placed.sort_by_key(|placed| (placed.mesh.index(), placed.node.index()));
     Ok(placed)
 }
 

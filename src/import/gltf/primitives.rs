@@ -19,7 +19,7 @@ use crate::{
         face::{Face, Smoothing},
         raw_mesh::{GivenTangents, RawMesh},
     },
-    scene::{Facet, Shape, area_vector, numbered},
+    scene::{Shape, numbered},
 };
 
 pub fn is_points_or_lines(primitive: &Primitive) -> bool {
@@ -67,6 +67,8 @@ pub fn read(
         false => Vec::new(),
     };
 
+    // Posing changes a normal's length, and only the stored one can be wrong.
+    let lengths: Vec<_> = normals.iter().map(|normal| normal.xyz().length()).collect();
     let targets = primitive.morph_targets().zip(placed.pose.weights);
     for (target, &weight) in targets.filter(|(_, weight)| **weight != 0.0) {
         let offsets = [target.positions(), target.normals(), target.tangents()];
@@ -93,9 +95,11 @@ pub fn read(
         }
     }
 
-    let usable =
-        |normal: DVec4| RawMesh::normal(if normal.is_nan() { DVec3::ZERO } else { normal.xyz() });
-    let mut normals: Vec<_> = normals.into_iter().map(usable).collect();
+    let usable = |(normal, length): (DVec4, f64)| {
+        let stored = normal.xyz().normalize_or_zero() * length;
+        RawMesh::normal(if stored.is_nan() { DVec3::ZERO } else { stored })
+    };
+    let mut normals: Vec<_> = normals.into_iter().zip(lengths).map(usable).collect();
     normals.resize(positions.len(), Vec3::NAN);
     let colors = reader.attribute(Semantic::Colors(0), 3..=4)?.unwrap_or_default();
     let face = |place| Face { place, material: material.index, smoothing: Smoothing::Flat };
@@ -114,6 +118,7 @@ pub fn read(
         },
         faces: (0..renumbered.len() as u32 / 3).map(face).collect(),
         triangles,
+        objects: vec![(0, placed.label())],
     };
     Ok((raw, shapes))
 }
@@ -165,12 +170,8 @@ impl Reader<'_> {
             triangles[triangle].map(|it| values.get(it as usize).map_or(DVec3::ZERO, |it| it.xyz()))
         };
         let all: Vec<_> = (0..triangles.len()).collect();
-        let mut shapes = vec![Shape::sampled(&all, |triangle| Facet {
-            triangle,
-            area: area_vector(at(positions, triangle)),
-            stored: at(normals, triangle).map(DVec3::as_vec3),
-            base: [Vec3::ZERO; 3],
-        })];
+        let stored = |triangle| [at(normals, triangle), [DVec3::ZERO; 3]];
+        let mut shapes = vec![Shape::sampled(&all, |triangle| at(positions, triangle), stored)];
         let offsets = |accessor: Option<Accessor>| {
             accessor
                 .map_or(Ok(Vec::new()), |it| self.picked(&it, &Values::of(self.file, &it, 3..=4)?))
@@ -180,14 +181,13 @@ impl Reader<'_> {
             let is_changed =
                 |it: &usize| [at(&moves, *it), at(&turns, *it)] != [[DVec3::ZERO; 3]; 2];
             let changed: Vec<_> = all.iter().copied().filter(is_changed).collect();
-            shapes.push(Shape::sampled(&changed, |triangle| Facet {
-                triangle,
-                area: area_vector(
-                    [0, 1, 2].map(|it| at(positions, triangle)[it] + at(&moves, triangle)[it]),
-                ),
-                stored: at(&turns, triangle).map(DVec3::as_vec3),
-                base: at(normals, triangle).map(DVec3::as_vec3),
-            }));
+            shapes.push(Shape::sampled(
+                &changed,
+                |triangle| {
+                    [0, 1, 2].map(|it| at(positions, triangle)[it] + at(&moves, triangle)[it])
+                },
+                |triangle| [at(&turns, triangle), at(normals, triangle)],
+            ));
         }
         Ok(shapes)
     }

@@ -2,6 +2,7 @@
 
 use anyhow::{Context, Result, ensure};
 use glam::DVec4;
+use serde_json::Value;
 
 use super::{accessors::Values, file::File, primitives};
 
@@ -21,10 +22,15 @@ impl<'a> Stored<'a> {
         Ok(Self { file, triangles, vertex_count: positions.count() })
     }
 
-    /// One for each vertex.
-    pub fn vectors(&self, accessor: usize) -> Result<Vec<DVec4>> {
-        let values = self.values(accessor)?;
-        Ok((0..self.vertex_count).map(|vertex| values.vector(vertex)).collect())
+    /// Empty if there is no accessor.
+    pub fn vectors(
+        &self,
+        accessor: &Value,
+        vertices: impl IntoIterator<Item = usize>,
+    ) -> Result<Vec<DVec4>> {
+        let Some(accessor) = accessor.as_u64() else { return Ok(Vec::new()) };
+        let values = self.values(accessor as usize)?;
+        Ok(vertices.into_iter().map(|vertex| values.vector(vertex)).collect())
     }
 
     /// These vertices' elements, each padded to four bytes as glTF wants, and their stride.

@@ -3,13 +3,12 @@
 pub mod buffers;
 pub mod capture;
 pub mod corner;
-pub mod dds;
 pub mod depth;
 mod exr;
 pub mod pixels;
 pub mod reference;
 pub mod round_trip;
-mod texels;
+pub mod texels;
 pub mod texture_file;
 
 /// Up to `most` of the pixels, in random order. The choice is the same on every run.

@@ -1,97 +1,60 @@
-//! A target's memory, under a format's name as Direct3D and RenderDoc spell it. The name spells the bits.
+//! A render target's memory, from a capture or from an uncompressed DDS file.
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, bail};
+use foldhash::HashSet;
+use half::f16;
 
-use crate::catalogue::{Format, Kind};
-use crate::tools::diagnose::model::Texture;
+use crate::{
+    catalogue::Kind,
+    import::containers::{Packing, TexelFormat, dds},
+    io::limits,
+    tools::diagnose::model::Texture,
+};
 
-/// A channel's letter, its lowest bit and its width.
-pub type Field = (char, u32, u32);
-
-/// Where a pixel's channels lie. Of a depth target, only the depth is kept.
-pub struct Packing {
-    fields: Vec<Field>,
-    pub kind: Kind,
-    pub pixel_bytes: usize,
-    is_srgb: bool,
+/// `pitch` is the bytes from one row to the next.
+pub fn unpack(packing: &Packing, size: [usize; 2], pitch: usize, bytes: &[u8]) -> Result<Texture> {
+    let (format, mut values) = (packing.format(), Vec::new());
+    packing.for_each_pixel(size, pitch, bytes, |fields| {
+        values.extend(fields.iter().enumerate().map(|(channel, &field)| {
+            match format.bits[channel] {
+                32 => f32::from_bits(field as u32),
+                _ => format.code_of_bits(channel, field) as f32,
+            }
+        }))
+    })?;
+    Ok(Texture { is_srgb: packing.is_srgb, ..Texture::of_format(size, format, values)? })
 }
 
-impl Packing {
-    /// `R10G10B10A2_UNORM` lists its channels from the lowest bit up.
-    pub fn named(name: &str) -> Result<Self> {
-        let upper = name.to_uppercase();
-        let (mut fields, mut low) = (Vec::new(), 0);
-        for (at, letter) in upper.match_indices(['R', 'G', 'B', 'A', 'D', 'S', 'X']) {
-            let digits = upper[at + 1..].split(|next: char| !next.is_ascii_digit()).next();
-            if let Some(bits) = digits.and_then(|it| it.parse::<u8>().ok()).map(u32::from) {
-                fields.extend(letter.chars().map(|letter| (letter, low, bits)));
-                low += bits;
-            }
-        }
-        let starts_with = |starts: &[&str]| starts.iter().any(|it| upper.starts_with(it));
-        let is_depth = starts_with(&["D", "R24G8", "R32G8X24"]) || upper.ends_with("DEPTH");
-        if is_depth {
-            fields = Vec::from_iter(fields.first().map(|&(_, low, bits)| ('R', low, bits)));
-        }
-        if starts_with(&["BC", "R8G8_B8", "G8R8_G8", "R9"]) {
-            fields.clear();
-        }
-        let kind = match fields.first() {
-            _ if upper.contains("FLOAT") => Kind::Float,
-            Some((.., 32)) if is_depth => Kind::Float,
-            Some((.., ..32)) if upper.contains("SNORM") || upper.ends_with("SINT") => Kind::Snorm,
-            _ => Kind::Unorm,
-        };
-        let packing =
-            Self::new(fields, kind, low).with_context(|| format!("its format is {name}"))?;
-        Ok(Self { is_srgb: upper.ends_with("SRGB"), ..packing })
+pub fn from_dds(bytes: &[u8]) -> Result<Texture> {
+    let level = dds::read(bytes)?;
+    limits::check_frame(level.size[0], level.size[1])?;
+    let TexelFormat::Plain(packing) = &level.format else {
+        bail!("it is compressed, and only plain, uncompressed channels can be read")
+    };
+    let mut packing = packing.clone();
+    if packing.kind == Kind::Float && packing.bits()[0] == 16 {
+        packing.kind = kind_of_halves(&level.bytes, packing.bits().len());
     }
+    unpack(&packing, level.size, level.row_pitch(&packing), &level.bytes)
+}
 
-    pub fn new(mut fields: Vec<Field>, kind: Kind, pixel_bits: u32) -> Result<Self> {
-        fields.retain(|(letter, ..)| "RGBA".contains(*letter));
-        fields.sort_by_key(|(letter, ..)| "RGBA".find(*letter));
-        let fits = |&(_, low, bits): &Field| {
-            let is_usual = kind != Kind::Float || [10, 11, 16, 32].contains(&bits);
-            is_usual && (1..=32).contains(&bits) && low + bits <= pixel_bits
-        };
-        ensure!(
-            (1..=4).contains(&fields.len())
-                && fields.iter().all(fits)
-                && pixel_bits <= 128
-                && pixel_bits.is_multiple_of(8),
-            "only plain, uncompressed channels can be read"
-        );
-        Ok(Self { fields, kind, pixel_bytes: pixel_bits as usize / 8, is_srgb: false })
+/// RenderDoc labels a typeless target of 16 bits as float, whatever its view. Integer codes give
+/// themselves away: read as floats they hold NaNs of many patterns, and a device writes only a few.
+fn kind_of_halves(data: &[u8], channels: usize) -> Kind {
+    const MOST_NAN_PATTERNS: usize = 8;
+    let words: Vec<u16> = bytemuck::pod_collect_to_vec(data);
+    // Another channel may hold anything, such as an id's bits.
+    let leading = words.chunks(channels).flat_map(|pixel| pixel.iter().take(2));
+    let nans: HashSet<_> = leading.filter(|&&it| f16::from_bits(it).is_nan()).collect();
+    if nans.len() <= MOST_NAN_PATTERNS {
+        return Kind::Float;
     }
-
-    pub fn bits(&self) -> Vec<u32> {
-        self.fields.iter().map(|(.., bits)| *bits).collect()
-    }
-
-    /// `pitch` is the bytes from one row to the next.
-    pub fn unpack(
-        &self,
-        [width, height]: [usize; 2],
-        pitch: usize,
-        bytes: &[u8],
-    ) -> Result<Texture> {
-        let (format, mut values) = (Format::with_exact_bits(self.kind, &self.bits()), Vec::new());
-        for row in 0..height {
-            let row =
-                bytes.get(row * pitch..).and_then(|rest| rest.get(..width * self.pixel_bytes));
-            for pixel in row.context("it is cut short")?.chunks(self.pixel_bytes) {
-                let all = pixel.iter().rfold(0, |all, &byte| all << 8 | u128::from(byte));
-                values.extend(self.fields.iter().enumerate().map(|(channel, &(_, low, bits))| {
-                    match bits {
-                        32 => f32::from_bits((all >> low) as u32),
-                        _ => format.code_of_bits(channel, (all >> low) as u64) as f32,
-                    }
-                }));
-            }
-        }
-        Ok(Texture {
-            is_srgb: self.is_srgb,
-            ..Texture::of_format([width, height], format, values)?
-        })
-    }
+    // Read with the wrong sign, neighbours jump by almost the whole range. Zero is the background.
+    let jumps = |sign: u16| {
+        let pairs = words.iter().zip(&words[channels..]).filter(|(a, b)| **a != 0 && **b != 0);
+        pairs.filter(|(a, b)| (*a ^ sign).abs_diff(*b ^ sign) > 0xC000).count()
+    };
+    let kind = if jumps(0x8000) < jumps(0) { Kind::Snorm } else { Kind::Unorm };
+    log::info!("the DDS is labelled float, and holds {kind:?} codes, as a typeless target does");
+    kind
 }

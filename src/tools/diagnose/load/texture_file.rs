@@ -6,10 +6,11 @@ use anyhow::{Context, Result, anyhow, bail, ensure};
 use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader, RgbImage};
 
 use super::{
-    dds,
     exr::{self, Layers},
+    texels,
 };
 use crate::catalogue::{Format, Kind};
+use crate::import::containers::dds;
 use crate::io::{
     files, limits,
     npy::{self, Element},
@@ -32,7 +33,7 @@ impl TextureFile {
         panics::as_errors(|| match bytes {
             _ if bytes.starts_with(exr::MAGIC) => Layers::parse(bytes).map(Self::Layered),
             _ if bytes.starts_with(npy::NPY.magic) => from_npy(bytes).map(Self::Plain),
-            _ if bytes.starts_with(b"DDS ") => dds::parse(bytes).map(Self::Plain),
+            _ if bytes.starts_with(dds::MAGIC) => texels::from_dds(bytes).map(Self::Plain),
             _ => from_image(bytes).map(Self::Plain),
         })
     }

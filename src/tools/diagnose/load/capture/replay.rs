@@ -2,6 +2,7 @@
 
 use std::{fmt, path::Path, time::Duration};
 
+use crate::import::containers::Packing;
 use anyhow::{Context, Result, ensure};
 use glam::DVec3;
 use serde::Deserialize;
@@ -10,7 +11,7 @@ use serde_json::json;
 use super::script::Script;
 use crate::io::limits;
 use crate::tools::diagnose::{
-    load::texels::Packing,
+    load::texels,
     model::{Texture, Viewport},
 };
 
@@ -122,7 +123,8 @@ impl Replay {
             let padded = bytes.len() / (width * height).max(1);
             ensure!((packing.pixel_bytes..=16).contains(&padded), "RenderDoc cannot read it");
             packing.pixel_bytes = padded;
-            packing.unpack(texture.size, width * padded, &bytes)?.cropped(Some(view.viewport))
+            texels::unpack(&packing, texture.size, width * padded, &bytes)?
+                .cropped(Some(view.viewport))
         };
         Ok(unpack())
     }
