@@ -197,8 +197,8 @@ def storages(flag: str, rows: list[dict[str, str]]) -> str:
     return f"On {device}, in degrees:\n\n" + table([f"`{flag}`", "holds", "mean", "p99", "max"], cells)
 
 
-fill("models.md", "storage", storages("--map-storage", catalogue["map_storages"]))
-fill("models.md", "vertices", storages("--vertex-storage", catalogue["vertex_storages"]))
+fill("tangent-frames.md", "storage", storages("--map-storage", catalogue["map_storages"]))
+fill("tangent-frames.md", "vertices", storages("--vertex-storage", catalogue["vertex_storages"]))
 picture("armor", "--scene armor --eye 3.1,0,-0.65 --target 0,0,-0.65 --size 760x400", *PALETTE)
 octalab("advise --scene showroom --out advise.png")
 keep("advise", "advise.png")

@@ -36,6 +36,12 @@ vec3 stored_to_world(vec3 n) {
 #endif
 }
 
+// From a place in the picture, in pixels, and the depth there.
+vec3 view_position(vec2 place, float depth) {
+    vec4 position = frame.clip_to_view * vec4(2.0 * place / frame.size - 1.0, depth, 1.0);
+    return position.xyz / position.w;
+}
+
 // IEC 61966-2-1.
 vec3 srgb_to_linear(vec3 c) {
     return mix(c / 12.92, pow((c + 0.055) / 1.055, vec3(2.4)), greaterThan(c, vec3(0.04045)));

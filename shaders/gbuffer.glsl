@@ -50,9 +50,7 @@ bool is_background(ivec2 pixel) {
 }
 
 vec3 position_from_depth(ivec2 pixel) {
-    vec2 xy = 2.0 * (vec2(pixel) + 0.5) / frame.size - 1.0;
-    vec4 position = frame.clip_to_view * vec4(xy, texelFetch(depth_target, pixel, 0).r, 1.0);
-    return position.xyz / position.w;
+    return view_position(vec2(pixel) + 0.5, texelFetch(depth_target, pixel, 0).r);
 }
 
 Surface read_surface(ivec2 pixel) {

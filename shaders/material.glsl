@@ -18,6 +18,12 @@ layout(binding = 5) uniform sampler2D emissive_map;
 layout(binding = 6) uniform sampler2D occlusion_map;
 #endif
 
+// By its winding or by its normal. At a silhouette, a smooth normal may point a little away.
+bool is_turned_away() {
+    vec3 to_eye_vs = -normalize(view_position(gl_FragCoord.xy, gl_FragCoord.z));
+    return !gl_FrontFacing || dot(mat3(frame.world_to_view) * normalize(normal_ws), to_eye_vs) < -0.3;
+}
+
 vec4 surface_color() {
     vec4 color = vec4(draw.base_color, 1.0);
 #if COLOR_MAP
@@ -28,6 +34,9 @@ vec4 surface_color() {
 #endif
 #if CLAY
     color.rgb = draw.base_color;
+#endif
+#if RED_BACK_FACES
+    color.rgb = is_turned_away() ? vec3(0.9, 0.02, 0.02) : color.rgb;
 #endif
     return color;
 }

@@ -1,5 +1,7 @@
 //! What is wrong with the user's model. A click shows the place.
 
+use std::sync::Arc;
+
 use egui::{CollapsingHeader, RichText, ScrollArea, Ui};
 
 use super::{
@@ -29,7 +31,7 @@ pub fn show(ui: &mut Ui, state: &mut State) {
         scrolling(ui, |ui| {
             for finding in report.findings.iter().take(MOST_SHOWN) {
                 if ui
-                    .button(format!("Show {}: {}", finding.severity.name(), finding.kind))
+                    .button(format!("Show {}: {}", finding.severity.name(), finding.kind()))
                     .clicked()
                 {
                     clicked = Some(finding.viewpoint);
@@ -58,8 +60,12 @@ pub fn show(ui: &mut Ui, state: &mut State) {
             })
         });
     }
+    let (model, is_part) = (scene.clone(), !Arc::ptr_eq(scene, &state.presentation.scene));
+    if is_part && ui.button("Show the whole model").clicked() {
+        state.set_scene(SceneChoice::Model);
+    }
     if let Some(viewpoint) = clicked {
-        state.attempt(|state| state.presentation.look_at(&viewpoint));
+        state.attempt(|state| state.presentation.look_at(model, &viewpoint));
     }
 }
 

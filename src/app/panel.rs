@@ -361,4 +361,10 @@ fn stage(ui: &mut Ui, state: &mut State) {
         "Draw back faces too, with their normals flipped.",
         &mut settings.two_sided,
     );
+    switch(
+        ui,
+        "red back faces",
+        "Draw in red the faces whose winding or normals point away from the camera.",
+        &mut settings.red_back_faces,
+    );
 }

@@ -22,7 +22,7 @@ use crate::{
     },
     scene::{Panorama, Scene, fold},
     tools::{
-        check::{self, Mark},
+        check::{self, Mark, Part},
         user_codec::{Define, Language, Request},
     },
 };
@@ -183,6 +183,9 @@ pub struct FrameFlags {
     /// Draw a ring round a place
     #[arg(long, value_name = "X,Y,Z,RADIUS", allow_hyphen_values = true, value_parser = values::mark)]
     mark: Option<Mark>,
+    /// Draw only this part of the model, as `octalab check` names it
+    #[arg(long, value_name = "MESH[:TRIANGLE]", requires = "model", value_parser = values::part)]
+    part: Option<Part>,
     /// The lighting model [default: half-lambert, but studio in the showroom]
     #[arg(long, value_name = "NAME", value_parser = choice::<Shading>())]
     pub shading: Option<Shading>,
@@ -207,6 +210,9 @@ pub struct FrameFlags {
     /// Draw back faces too, with their normals flipped
     #[arg(long)]
     two_sided: bool,
+    /// Draw in red the faces whose winding or normals point away from the camera
+    #[arg(long)]
+    red_back_faces: bool,
     /// How vertex buffers hold normals and tangents [default: float]
     #[arg(long, value_name = "NAME", value_parser = choice::<VertexStorage>())]
     vertex_storage: Option<VertexStorage>,
@@ -251,9 +257,10 @@ impl Show {
     }
 
     pub fn placement(&self) -> Placement {
-        let FrameFlags { eye, target, fov, light, raking, mark, stretch, pivot, .. } = self.frame;
+        let FrameFlags { eye, target, fov, light, raking, mark, part, stretch, pivot, .. } =
+            self.frame;
         let light = light.map(|it| Light::From(it.normalize())).or(raking.then_some(Light::Raking));
-        Placement { eye, target, fov_deg: fov, light, mark, stretch, pivot }
+        Placement { eye, target, fov_deg: fov, light, mark, part, stretch, pivot }
     }
 
     /// All that the flags ask for. With a model, the scene is empty until that has been loaded.
@@ -301,6 +308,7 @@ impl Show {
         settings.exposure = frame.exposure.unwrap_or(settings.exposure);
         settings.clay |= frame.clay;
         settings.two_sided |= frame.two_sided;
+        settings.red_back_faces |= frame.red_back_faces;
         settings.directx_maps |= frame.directx_maps;
         presentation.explorer.morph = frame.morph.unwrap_or(presentation.explorer.morph);
         presentation.explorer.code_bits = frame.code_points.or(presentation.explorer.code_bits);

@@ -11,12 +11,11 @@ use super::{
     output::{Progress, Table, print, print_json},
 };
 use crate::{
-    import::{self, Kind, Tangents},
-    parallel,
+    import::Kind,
     registry::Choice,
     tools::check::{
-        self, Need, Report, Severity,
-        inputs::{self, Inputs},
+        Batch, Finding, Ignore, Need, Report, Severity,
+        inputs::{Glob, Inputs},
     },
 };
 
@@ -31,85 +30,55 @@ pub struct Check {
     /// Make the status 1 if there is an error or a warning
     #[arg(long)]
     strict: bool,
+    /// Accept the findings of this kind, in the files that match or in all; repeat it for more
+    #[arg(long, value_name = "KIND[:GLOB]")]
+    ignore: Vec<Ignore>,
+    /// Leave out the files of a folder that match; repeat it for more
+    #[arg(long, value_name = "GLOB")]
+    exclude: Vec<Glob>,
     /// Print one JSON document
     #[arg(long)]
     json: bool,
 }
 
-/// A file's report, or why it could not be read.
-type Checked = (PathBuf, Result<Report>);
-
 impl Check {
     pub fn run(self) -> Result<()> {
-        let (mut files, passed_over) = self.check_all()?;
+        let inputs = Inputs::of(&self.paths, &self.exclude);
+        let progress = Progress::new("checking", inputs.sure.len() + inputs.images.len());
+        let mut batch =
+            Batch::check(inputs, self.directx_maps, &self.ignore, |done| progress.advance(done));
+        drop(progress);
+        batch.skipped.iter().for_each(|why| log::warn!("passed over {why}"));
         ensure!(
-            !files.is_empty(),
+            !batch.files.is_empty(),
             "{}: there is no model or normal map in it",
             self.paths[0].display()
         );
         let is_one_file = matches!(&self.paths[..], [path] if !path.is_dir());
-        if is_one_file && files[0].1.is_err() {
-            return files.remove(0).1.map(drop);
+        if is_one_file && batch.files[0].1.is_err() {
+            return batch.files.remove(0).1.map(drop);
         }
-        let reports = || {
-            files.iter().filter_map(|(path, report)| Some((path.as_path(), report.as_ref().ok()?)))
-        };
         if self.json {
-            print_json(&as_json(&files, is_one_file))?;
+            print_json(&as_json(&batch, is_one_file))?;
         } else {
-            let shown = reports().filter(|(_, report)| is_one_file || !report.findings.is_empty());
+            let shown = batch.reports().filter(|(_, report)| is_one_file || report.faults() > 0);
             let mut parts: Vec<_> = shown
                 .map(|(path, report)| findings::text(&as_lines(path, report, is_one_file)))
                 .collect();
-            parts.extend((!is_one_file).then(|| summary(&files, passed_over)));
+            parts.extend((!is_one_file).then(|| summary(&batch)));
             print(&parts.join("\n"))?;
         }
 
-        let unread: Vec<_> = files.iter().filter_map(|(_, report)| report.as_ref().err()).collect();
+        let unread: Vec<_> =
+            batch.files.iter().filter_map(|(_, report)| report.as_ref().err()).collect();
         unread.iter().for_each(|error| log::error!("{error:#}"));
-        ensure!(unread.is_empty(), "{} file(s) could not be read", unread.len());
-        let faults: usize = reports().map(|(_, report)| report.faults()).sum();
+        ensure!(unread.is_empty(), "{} file(s) or folder(s) could not be read", unread.len());
+        let faults: usize = batch.reports().map(|(_, report)| report.faults()).sum();
         let subject =
             if is_one_file { format!("{}: ", self.paths[0].display()) } else { String::new() };
         ensure!(!self.strict || faults == 0, "{subject}{faults} error(s) or warning(s)");
         Ok(())
     }
-
-    /// Also counts the images that are not normal maps.
-    fn check_all(&self) -> Result<(Vec<Checked>, usize)> {
-        let mut inputs = Inputs::of(&self.paths)?;
-        let progress = Progress::new("checking", inputs.sure.len() + inputs.images.len());
-        let load = |path: &Path| import::model(path, Tangents::WhereMapped, &Default::default());
-        let mut files = Vec::new();
-        for path in inputs.sure.clone() {
-            let report = load(&path).map(|scene| {
-                scene.warnings.iter().for_each(|warning| log::info!("on reading {warning}"));
-                inputs.leave_out_maps_of(&scene);
-                check::report(&scene, self.directx_maps)
-            });
-            files.push((path, report.map(without_maps)));
-            progress.advance(1);
-        }
-        let named = files.len();
-        for batch in inputs.images.chunks(rayon::current_num_threads()) {
-            files.extend(parallel::flat_map(batch, |path| {
-                let report = || {
-                    load(path).map(|scene| without_maps(check::report(&scene, self.directx_maps)))
-                };
-                inputs::is_normal_map(path).then(|| (path.clone(), report()))
-            }));
-            progress.advance(batch.len());
-        }
-        let passed_over = inputs.images.len() - (files.len() - named);
-        Ok((files, passed_over))
-    }
-}
-
-/// So that a folder's textures are not all in memory at once.
-fn without_maps(mut report: Report) -> Report {
-    report.flips.clear();
-    report.findings.iter_mut().for_each(|it| it.cures.clear());
-    report
 }
 
 fn as_lines(path: &Path, report: &Report, says_all: bool) -> Vec<String> {
@@ -121,12 +90,16 @@ fn as_lines(path: &Path, report: &Report, says_all: bool) -> Vec<String> {
         ),
         (faults, _) => format!("{faults} fault(s) in the normals of {}.", path.display()),
     }];
-    lines.extend(report.findings.iter().flat_map(|it| findings::as_lines(it, path)));
+    let listed = report.findings.iter().filter(|finding| says_all || finding.is_fault());
+    lines.extend(listed.flat_map(|finding| findings::as_lines(finding, path)));
     if !says_all {
         return lines;
     }
     let needs = report.needs.iter().map(|need| format!("{need}: {}", need.summary())).collect();
+    let ignored =
+        report.ignored.iter().map(|it| format!("{}, in {}", it.kind(), it.place())).collect();
     for (heading, items) in [
+        ("Ignored:", &ignored),
         ("Checked:", &report.checked),
         ("Not judged:", &report.untested),
         (
@@ -140,45 +113,66 @@ fn as_lines(path: &Path, report: &Report, says_all: bool) -> Vec<String> {
     if report.faults() > 0 && matches!(Kind::of(path), Ok(Kind::Gltf | Kind::Map)) {
         lines.extend([
             String::new(),
-            "`octalab fix FILE --out FILE` repairs what it can, and says what it left.".into(),
+            "`octalab fix FILE --out FILE` makes the repairs that are safe, and says how to ask for the others.".into(),
         ]);
     }
     lines
 }
 
-fn summary(files: &[Checked], passed_over: usize) -> String {
+/// The files with faults, and a count of the rest, so that many notes cannot bury a few errors.
+fn summary(batch: &Batch) -> String {
     let mut table = Table::default();
-    table.row(["file", "errors", "warnings", "notes", "not judged", "found"]);
-    for (path, report) in files {
+    table.row(["file", "errors", "warnings", "notes", "faults"]);
+    let mut listed = 0;
+    for (path, report) in &batch.files {
         let cells = match report {
+            Ok(report) if report.faults() == 0 => continue,
             Ok(report) => {
-                let mut kinds: Vec<_> = report.findings.iter().map(|it| it.kind).collect();
-                kinds.sort_unstable();
-                kinds.dedup();
-                let counts =
-                    [Severity::Error, Severity::Warning, Severity::Note].map(|it| report.count(it));
-                counts
-                    .into_iter()
-                    .chain([report.untested.len()])
-                    .map(|it| it.to_string())
-                    .chain([kinds.join(", ")])
-                    .collect()
+                let counts = [Severity::Error, Severity::Warning, Severity::Note]
+                    .map(|it| report.count(it).to_string());
+                [&counts[..], &[counted(report.findings.iter().filter(|it| it.is_fault()))]]
+                    .concat()
             }
-            Err(_) => ["-", "-", "-", "-", "it could not be read"].map(String::from).to_vec(),
+            Err(_) => ["-", "-", "-", "it could not be read"].map(String::from).to_vec(),
         };
         table.row([path.display().to_string()].into_iter().chain(cells));
+        listed += 1;
     }
-    let others = (passed_over > 0)
-        .then(|| format!("{passed_over} other image(s) were not taken for normal maps. "));
-    format!(
-        "{}\n{}Check one file alone to see what was and was not judged.\n",
-        table.text(),
-        others.unwrap_or_default()
-    )
+    let mut lines = Vec::from_iter((listed > 0).then(|| table.text()));
+    lines.push(format!(
+        "No fault was found in {} of {} file(s).",
+        batch.files.len() - listed,
+        batch.files.len()
+    ));
+    let notes = counted(
+        batch.reports().flat_map(|(_, report)| &report.findings).filter(|it| !it.is_fault()),
+    );
+    let ignored = counted(batch.reports().flat_map(|(_, report)| &report.ignored));
+    lines.extend((!notes.is_empty()).then(|| format!("Notes: {notes}.")));
+    lines.extend((!ignored.is_empty()).then(|| format!("Ignored: {ignored}.")));
+    let others = batch.other_images;
+    lines.extend(
+        (others > 0).then(|| format!("{others} other image(s) were not taken for normal maps.")),
+    );
+    lines.join("\n") + "\nCheck one file alone to see its notes, and what was and was not judged.\n"
 }
 
-fn as_json(files: &[Checked], is_one_file: bool) -> Value {
-    let reports = || files.iter().filter_map(|(path, report)| Some((path, report.as_ref().ok()?)));
+/// As in `2 faceted, 1 inside-out`.
+fn counted<'a>(findings: impl Iterator<Item = &'a Finding>) -> String {
+    let mut kinds = Vec::from_iter(findings.map(|finding| finding.kind().name()));
+    kinds.sort_unstable();
+    Vec::from_iter(kinds.chunk_by(PartialEq::eq).map(|same| format!("{} {}", same.len(), same[0])))
+        .join(", ")
+}
+
+fn as_json(batch: &Batch, is_one_file: bool) -> Value {
+    let reports = || batch.reports();
+    let listed = |of: fn(&Report) -> &Vec<Finding>| {
+        Vec::from_iter(
+            reports()
+                .flat_map(|(path, report)| of(report).iter().map(|it| findings::as_json(it, path))),
+        )
+    };
     let lines = |of: fn(&Report) -> &Vec<String>| {
         let named = |path: &Path, line: &String| {
             if is_one_file { line.clone() } else { format!("{}: {line}", path.display()) }
@@ -187,7 +181,7 @@ fn as_json(files: &[Checked], is_one_file: bool) -> Value {
             .flat_map(|(path, report)| of(report).iter().map(move |it| named(path, it)))
             .collect::<Vec<_>>()
     };
-    let file = |(path, report): &Checked| match report {
+    let file = |(path, report): &(PathBuf, Result<Report>)| match report {
         Ok(report) => json!({
             "file": path.to_string_lossy(),
             "errors": report.count(Severity::Error),
@@ -199,10 +193,12 @@ fn as_json(files: &[Checked], is_one_file: bool) -> Value {
     };
     let needs = Need::all().filter(|need| reports().any(|(_, report)| report.needs.contains(need)));
     json!({
-        "findings": reports().flat_map(|(path, report)| report.findings.iter().map(|it| findings::as_json(it, path))).collect::<Vec<_>>(),
+        "findings": listed(|it| &it.findings),
+        "ignored": listed(|it| &it.ignored),
         "checked": lines(|it| &it.checked),
         "untested": lines(|it| &it.untested),
         "needs": needs.map(Need::name).collect::<Vec<_>>(),
-        "files": files.iter().map(file).collect::<Vec<_>>(),
+        "skipped": batch.skipped,
+        "files": batch.files.iter().map(file).collect::<Vec<_>>(),
     })
 }

@@ -5,16 +5,17 @@ use std::path::Path;
 use serde_json::{Value, json};
 
 use super::output::printable;
-use crate::tools::check::Finding;
+use crate::{registry::Choice, tools::check::Finding};
 
 pub fn as_json(finding: &Finding, file: &Path) -> Value {
     json!({
-        "kind": finding.kind,
+        "kind": finding.kind().name(),
         "severity": finding.severity.name(),
         "file": file.to_string_lossy(),
         "where": finding.place(),
         "places": finding.places,
         "message": finding.message,
+        "repair": finding.policy().name(),
         "show": finding.viewpoint.command(file),
     })
 }
@@ -22,7 +23,7 @@ pub fn as_json(finding: &Finding, file: &Path) -> Value {
 pub fn as_lines(finding: &Finding, file: &Path) -> [String; 4] {
     [
         String::new(),
-        format!("{}: {}, in {}", finding.severity.name(), finding.kind, finding.place()),
+        format!("{}: {}, in {}", finding.severity.name(), finding.kind(), finding.place()),
         format!("  {}", finding.message),
         format!("  To see it: {}", finding.viewpoint.command(file)),
     ]

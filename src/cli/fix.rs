@@ -9,12 +9,13 @@ use serde_json::json;
 use super::{
     findings,
     output::{print, print_json},
+    usage,
     values::choice,
 };
 use crate::{
     io::outputs,
     tools::{
-        check::Finding,
+        check::{Finding, FindingKind, RepairPolicy},
         fix::{self, Channel, Outcome, Request},
     },
 };
@@ -26,6 +27,12 @@ pub struct Fix {
     /// Where to write the result
     #[arg(long, value_name = "FILE")]
     out: PathBuf,
+    /// Also repair the findings of these kinds, which an artist may have meant
+    #[arg(long, value_name = "KIND,...", value_delimiter = ',', value_parser = choice::<FindingKind>(), hide_possible_values = true)]
+    repair: Vec<FindingKind>,
+    /// Leave the findings of these kinds as they are
+    #[arg(long, value_name = "KIND,...", value_delimiter = ',', value_parser = choice::<FindingKind>(), hide_possible_values = true)]
+    skip: Vec<FindingKind>,
     /// Also invert this channel of the normal maps; green turns DirectX's into OpenGL's, and back
     #[arg(long, value_name = "CHANNEL", value_parser = choice::<Channel>())]
     flip: Option<Channel>,
@@ -39,9 +46,11 @@ pub struct Fix {
 
 impl Fix {
     pub fn run(self) -> Result<()> {
-        let Self { file: input, out, flip, directx_maps, .. } = &self;
-        let Outcome { fixed, left, unread, file } =
-            fix::fix(&Request { input, out, flip: *flip, directx_maps: *directx_maps })?;
+        self.check_kinds().map_err(usage)?;
+        let Self { file: input, out, repair, skip, .. } = &self;
+        let request =
+            Request { input, out, flip: self.flip, directx_maps: self.directx_maps, repair, skip };
+        let Outcome { fixed, left, unread, file } = fix::fix(&request)?;
         if let Some((bytes, kind)) = &file {
             outputs::write(out, *kind, |file| Ok(file.write_all(bytes)?))?;
         }
@@ -63,11 +72,17 @@ impl Fix {
             for it in &fixed {
                 lines.extend([
                     String::new(),
-                    format!("fixed: {}, in {}", it.kind, it.place()),
+                    format!("fixed: {}, in {}", it.kind(), it.place()),
                     format!("  {}", it.change()),
                 ]);
             }
-            lines.extend(left.iter().flat_map(|it| findings::as_lines(it, result)));
+            for finding in &left {
+                lines.extend(findings::as_lines(finding, result));
+                if file.is_some() && finding.policy() == RepairPolicy::OnRequest {
+                    let (kind, change) = (finding.kind(), finding.change());
+                    lines.push(format!("  If it was not meant, run `fix` on this result with --repair {kind}. It will report: {change}"));
+                }
+            }
             lines.extend(
                 unread.iter().flat_map(|it| [String::new(), format!("Not looked at: {it}.")]),
             );
@@ -78,6 +93,21 @@ impl Fix {
             "{}: nothing was written, as OBJ and FBX cannot be saved again without loss. Make the changes in your modelling tool, run `octalab fix` on each map, or export a .glb and fix that",
             input.display()
         );
+        Ok(())
+    }
+
+    fn check_kinds(&self) -> Result<()> {
+        for kind in &self.repair {
+            ensure!(
+                kind.has_a_repair(),
+                "--repair {kind}: `fix` has no repair for it; `octalab check` says what to do"
+            );
+            ensure!(!self.skip.contains(kind), "{kind} is in both --repair and --skip");
+            ensure!(
+                *kind != FindingKind::GreenFlipped || self.flip.is_none(),
+                "--repair {kind} and --flip would undo each other; give one"
+            );
+        }
         Ok(())
     }
 }

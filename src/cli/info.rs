@@ -10,7 +10,7 @@ use super::output::{Table, print, print_json};
 use crate::{
     import::{self, Progress, Tangents},
     scene::{Map, Material, Mesh},
-    tools::check::{self, Finding},
+    tools::check::{self, Finding, FindingKind},
 };
 
 #[derive(Args)]
@@ -27,9 +27,12 @@ impl Info {
         let mut scene = import::model(&self.model, Tangents::Always, &Progress::default())?;
         // Smoothing is read as the file asks for it, so only `check` questions it.
         let is_news = |it: &Finding| {
+            let of_meshes =
+                scene.meshes.iter().flat_map(|mesh| &mesh.problems).map(|problem| problem.kind);
+            let mut known = scene.problems.iter().map(|problem| problem.kind).chain(of_meshes);
             it.is_fault()
-                && it.kind != "smoothed-edges"
-                && scene.repairs.iter().all(|known| known.kind != it.kind)
+                && it.kind() != FindingKind::SmoothedEdges
+                && known.all(|problem| it.cause != problem.into())
         };
         let faults: Vec<_> =
             check::report(&scene, false).findings.into_iter().filter(is_news).collect();

@@ -7,8 +7,12 @@ use glam::DVec3;
 use image::ImageFormat;
 
 use crate::{
-    catalogue::unit_direction, io::limits, lessons::Lesson, registry::Choice, render::Size,
-    tools::check::Mark,
+    catalogue::unit_direction,
+    io::limits,
+    lessons::Lesson,
+    registry::Choice,
+    render::Size,
+    tools::check::{Mark, Part},
 };
 
 /// A row of a table, by name. Help and completions list the names.
@@ -84,4 +88,10 @@ pub fn size(text: &str) -> Result<Size, String> {
         within(1..=limits::FRAME_SIDE)(text).map_err(|why| why.replacen("it", "each side", 1))
     };
     Ok(Size { width: side(width)?, height: side(height)? })
+}
+
+pub fn part(text: &str) -> Result<Part, std::num::ParseIntError> {
+    let (mesh, triangle) =
+        text.split_once(':').map_or((text, None), |(mesh, triangle)| (mesh, Some(triangle)));
+    Ok(Part { mesh: mesh.parse()?, triangle: triangle.map(str::parse).transpose()? })
 }

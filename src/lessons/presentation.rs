@@ -15,7 +15,7 @@ use crate::{
         labels,
     },
     scene::{Scene, fold},
-    tools::check::{Mark, Viewpoint},
+    tools::check::{Mark, Part, Viewpoint},
 };
 
 #[derive(Clone)]
@@ -37,6 +37,7 @@ pub struct Placement {
     pub fov_deg: Option<f64>,
     pub light: Option<Light>,
     pub mark: Option<Mark>,
+    pub part: Option<Part>,
     pub stretch: Option<f32>,
     pub pivot: Option<f32>,
 }
@@ -136,6 +137,9 @@ impl Presentation {
     }
 
     pub fn place(&mut self, placement: &Placement, size: Size) -> Result<()> {
+        if let Some(part) = placement.part.filter(|_| !self.scene.instances.is_empty()) {
+            self.scene = Arc::new(part.alone(&self.scene)?);
+        }
         let Settings { camera, light, stretch, .. } = &mut self.settings;
         camera.fov_deg = placement.fov_deg.unwrap_or(camera.fov_deg);
         *camera = self.scene.framed(*camera, aspect(size));
@@ -149,13 +153,15 @@ impl Presentation {
     }
 
     /// As [`Viewpoint::command`] would open it.
-    pub fn look_at(&mut self, viewpoint: &Viewpoint) -> Result<()> {
+    pub fn look_at(&mut self, model: Arc<Scene>, viewpoint: &Viewpoint) -> Result<()> {
+        self.scene =
+            viewpoint.part.map(|part| part.alone(&model)).transpose()?.map_or(model, Arc::new);
         let settings = &mut self.settings;
         settings.mode = Mode::from_names(Viewpoint::MODE)?;
         let flickering = |mode| Compare { style: CompareStyle::Flicker, ..Compare::with(mode) };
         settings.compare = viewpoint.beside.map(Mode::from_names).transpose()?.map(flickering);
         (settings.camera, settings.view) = (viewpoint.camera, Choice::named(viewpoint.view)?);
-        (settings.two_sided, settings.directx_maps) = (viewpoint.two_sided, viewpoint.directx_maps);
+        (settings.red_back_faces, settings.directx_maps) = (true, viewpoint.directx_maps);
         (settings.clay, settings.light, settings.shading) =
             (true, Light::Raking, Shading::HalfLambert);
         self.mark = viewpoint.mark;

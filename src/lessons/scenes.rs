@@ -170,7 +170,7 @@ fn armor() -> Result<Scene> {
 
 /// The very file that `octalab card` writes.
 fn test_card() -> Result<Scene> {
-    let scene = import::model_from(std::path::Path::new("card.glb"), card::glb()?)?;
+    let scene = import::model_from(std::path::Path::new("card.glb"), &card::glb()?)?;
     let centre = scene.staging.camera.target;
     let staging = Staging::new(centre + DVec3::Z, centre, dvec3(-0.75, 0.45, 0.6));
     Ok(Scene { staging: Staging { is_framed: true, ..staging }, ..scene })

@@ -102,7 +102,8 @@ impl Renderer {
                 else {
                     continue;
                 };
-                let is_two_sided = settings.two_sided || material.two_sided;
+                let is_two_sided =
+                    settings.two_sided || settings.red_back_faces || material.two_sided;
                 // FAULT, with `Winding`: a mirrored instance keeps the usual front face.
                 let ignores_mirror = matches!(mode.fault().injection, Injection::Winding);
                 let is_mirrored = instance.model_to_world.determinant() < 0.0 && !ignores_mirror;

@@ -47,7 +47,8 @@ impl Renderer {
             attribute: None,
             fragment: Shader::with_codec("geometry.frag", &gbuffer.mode, Role::Writer)
                 .flag("EMISSION_TARGET", gbuffer.emission.is_some())
-                .flag("CLAY", settings.clay),
+                .flag("CLAY", settings.clay)
+                .flag("RED_BACK_FACES", settings.red_back_faces),
             colors: gbuffer.colors(),
             depth: &gbuffer.depth,
             area: self.targets.size.into(),

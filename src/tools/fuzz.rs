@@ -16,7 +16,12 @@ pub fn parse(parser: &str, bytes: &[u8]) {
     match parser {
         "obj" => obj(bytes),
         "gltf" => model("a.glb", bytes),
-        "dds" => texture(b"DDS ", bytes),
+        "fbx" => model("a.fbx", bytes),
+        "dds" => {
+            texture(b"DDS ", bytes);
+            map(bytes);
+        }
+        "ktx2" => map(bytes),
         "npy" => texture(NPY.magic, bytes),
         "directions" => {
             let directions = direction_file::from_text(&files::text(bytes), "rows");
@@ -33,6 +38,15 @@ fn texture(magic: &[u8], bytes: &[u8]) {
     if let Some(Ok(it)) = file.map(|file| file?.normals(None)) {
         assert_eq!(it.values.len(), it.area() * it.stride);
         it.texel(it.area() - 1, it.channels - 1);
+    }
+}
+
+/// A panic that the reader turns into an error still stops the fuzzer.
+fn map(bytes: &[u8]) {
+    if [&b"DDS "[..], b"\xABKTX"].iter().any(|magic| bytes.starts_with(magic)) {
+        import::images::decode("a map", bytes)
+            .iter()
+            .for_each(|it| drop(import::images::spread_of(&it.pixels)));
     }
 }
 

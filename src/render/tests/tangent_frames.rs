@@ -26,6 +26,7 @@ fn put_map(scene: &mut Scene, mapped: DVec3) {
         ((0.5 * mapped.normalize() + 0.5) * 65535.0).round().to_array().map(|code| code as u16);
     let texture = Arc::new(Texture {
         is_jpeg: false,
+        omitted: None,
         name: "map".into(),
         pixels: image::ImageBuffer::from_pixel(4, 4, image::Rgb(texel)).into(),
     });

@@ -2,19 +2,22 @@
 
 use glam::{DVec3, IVec2, Vec4Swizzles};
 
-use super::{Flaw, Severity, patches::MappedSurface};
+use super::{Cause, Defect, patches::MappedSurface};
 
 /// In degrees: how much larger a step is on a border than in the middle of a block. Rounding to 8 bits
 /// makes steps of half of this.
 const VISIBLE: f64 = 0.9;
 
-pub fn flaw(surface: &MappedSurface) -> Option<Flaw> {
+pub fn defect(surface: &MappedSurface) -> Option<Defect> {
     if !surface.texture.is_jpeg {
         return None;
     }
     let [mut on_border, mut in_middle] = [Vec::new(), Vec::new()];
-    for (index, (patch, uv)) in surface.samples().iter().enumerate() {
-        let (along, texel) = (IVec2::AXES[index % 2], patch.place(*uv).as_ivec2());
+    for ((patch, uv), along) in
+        surface.samples().into_iter().flat_map(|it| IVec2::AXES.map(|along| (it, along)))
+    {
+        let texel = patch.place(uv).as_ivec2();
+
         // What is left of the step before a texel, once the slope on both sides is taken out.
         let step = |offset: i32| {
             let at = texel + along * (offset - texel.dot(along).rem_euclid(8));
@@ -33,7 +36,8 @@ pub fn flaw(surface: &MappedSurface) -> Option<Flaw> {
     });
     let excess = on_border - in_middle;
     (excess > VISIBLE && on_border > 1.5 * in_middle).then(|| {
-        let flaw = surface.flaw("jpeg-blocks", Severity::Warning, "JPEG's blocks bend its normals, and show as a grid in highlights. Save it again from its source, as PNG.");
-        flaw.measured(format!("normals jump by {excess:.1} degrees from block to block"))
+        surface
+            .defect(Cause::JpegBlocks)
+            .measured(format!("normals jump by {excess:.1} degrees from block to block"))
     })
 }

@@ -4,7 +4,7 @@ use glam::{DVec2, DVec3};
 
 use super::{
     Topology,
-    patches::{MappedSurface, Part, Patch, READINGS},
+    patches::{MappedSurface, Patch, READINGS},
     topology::next,
 };
 
@@ -29,17 +29,18 @@ struct Cues {
 }
 
 impl Axes {
-    pub fn of(surface: &MappedSurface, topologies: &[Topology]) -> Self {
+    /// `None` if next to none of the surface can show them.
+    pub fn of(surface: &MappedSurface, topology: &Topology) -> Option<Self> {
         let mut samples = surface.samples();
-        samples.retain(|(patch, _)| patch.faces_front());
+        let count = samples.len();
+        samples.retain(|(patch, _)| patch.shows_axes());
+        if 10 * samples.len() <= count {
+            return None;
+        }
         let by_scale = [0.75, 1.5, 3.0, 6.0].map(|reach| {
             samples.iter().filter_map(|(patch, uv)| curls(patch, *uv, reach)).collect::<Vec<_>>()
         });
-        let gaps: Vec<_> = surface
-            .parts
-            .iter()
-            .flat_map(|it| seam_gaps(surface, it, &topologies[it.instance.index]))
-            .collect();
+        let gaps = seam_gaps(surface, topology);
         let cues = |pair| {
             let votes: Vec<_> = by_scale.iter().filter_map(|it| vote(it, pair, 0.06)).collect();
             // A fine, regular pattern aliases, and then gives another answer at each scale.
@@ -54,7 +55,10 @@ impl Axes {
         let are_exchanged = cues([best(exchanged, 2), best(plain, 0)]).verdict(2.0 * ALONE);
         // Stripes of the wrong channel would fit too, so the exchanged map must be a surface in both directions.
         let are_exchanged = are_exchanged.filter(|it| !it || exchanged.verdict(ALONE).is_some());
-        Self { are_exchanged, y_up: if are_exchanged == Some(true) { exchanged } else { plain } }
+        Some(Self {
+            are_exchanged,
+            y_up: if are_exchanged == Some(true) { exchanged } else { plain },
+        })
     }
 
     pub fn evidence(&self, directx_maps: bool) -> String {
@@ -94,7 +98,7 @@ impl Cues {
 /// Each place votes between two readings, and counts once their misfits are well above `noise`.
 /// `None` if too few places have anything to say.
 fn vote(misfits: &[Misfits], [first, second]: [usize; 2], noise: f64) -> Option<f64> {
-    const FEWEST_VOTES: f64 = 20.0;
+    const MIN_VOTES: f64 = 20.0;
     let (mut balance, mut votes) = (0.0, 0.0);
     for (first, second) in misfits.iter().map(|it| (it[first].powi(2), it[second].powi(2))) {
         let weight = 1.0 / (first + second + 4.0 * noise * noise);
@@ -105,7 +109,7 @@ fn vote(misfits: &[Misfits], [first, second]: [usize; 2], noise: f64) -> Option<
     }
     // Less what chance alone could give, at two standard deviations.
     let sure = (balance.abs() - 2.0 * votes.sqrt()).max(0.0);
-    (votes > FEWEST_VOTES).then(|| sure.copysign(balance) / votes)
+    (votes > MIN_VOTES).then(|| sure.copysign(balance) / votes)
 }
 
 /// The slopes of a height over the triangle's plane have no curl. Taking the whole normal, and not the
@@ -127,31 +131,30 @@ fn curls(patch: &Patch, uv: DVec2, reach_in_texels: f64) -> Option<Misfits> {
 }
 
 /// A baked normal is the same on both sides of a smooth UV seam.
-fn seam_gaps(surface: &MappedSurface, part: &Part, topology: &Topology) -> Vec<Misfits> {
-    let (mesh, mut gaps) = (part.instance.mesh, Vec::new());
-    let vertex = |corner: usize| mesh.triangles.as_flattened()[corner] as usize;
-    for edge in 3 * part.triangles.start..3 * part.triangles.end {
-        let is_twin = |&other: &usize| {
-            edge < other && part.triangles.contains(&(other / 3)) && !topology.clashes(edge, other)
-        };
-        let Some(other) = topology.across(edge).filter(is_twin) else { continue };
-        let ends =
-            [(edge, next(other)), (next(edge), other)].map(|(own, its)| (vertex(own), vertex(its)));
-        let is_smooth = ends
-            .iter()
-            .all(|&(own, its)| mesh.vertices[own].normal.dot(mesh.vertices[its].normal) > 0.99);
-        if is_smooth
-            && ends.iter().any(|&(own, its)| mesh.uvs.get(own) != mesh.uvs.get(its))
-            && let [Some(own), Some(its)] =
-                [edge, other].map(|it| surface.patch(part, it / 3).filter(Patch::faces_front))
-        {
-            gaps.extend([0.2, 0.5, 0.8].map(|fraction| {
-                let (own, its) = (
-                    just_inside(&own, edge % 3, fraction),
-                    just_inside(&its, other % 3, 1.0 - fraction),
-                );
-                std::array::from_fn(|reading| own[reading].distance(its[reading]))
-            }));
+fn seam_gaps(surface: &MappedSurface, topology: &Topology) -> Vec<Misfits> {
+    let mut gaps = Vec::new();
+    for own in surface.triangles() {
+        for [edge, twin] in topology.pairs(own.number()) {
+            let other =
+                surface.triangle(twin / 3).filter(|it| it.placed.object == own.placed.object);
+            let Some(other) = other else { continue };
+            let (edge, twin) = (edge % 3, twin % 3);
+            let ends = [(edge, next(twin)), (next(edge), twin)];
+            let [own_uvs, other_uvs] =
+                [own, other].map(|it| it.placed.mesh.corner_uvs(&it.vertices()));
+            if ends.iter().any(|&(a, b)| own_uvs[a] != other_uvs[b])
+                && ends.iter().all(|&(a, b)| own.normals()[a].dot(other.normals()[b]) > 0.99)
+                && let [Some(own), Some(other)] =
+                    [own, other].map(|it| surface.patch(it).filter(Patch::shows_axes))
+            {
+                gaps.extend([0.2, 0.5, 0.8].map(|fraction| {
+                    let (own, other) = (
+                        just_inside(&own, edge, fraction),
+                        just_inside(&other, twin, 1.0 - fraction),
+                    );
+                    std::array::from_fn(|reading| own[reading].distance(other[reading]))
+                }));
+            }
         }
     }
     gaps

@@ -4,77 +4,138 @@ use std::{
     collections::BTreeSet,
     fs,
     path::{Path, PathBuf},
+    str::FromStr,
 };
 
-use anyhow::{Context, Result};
+use anyhow::{Result, anyhow};
 use walkdir::WalkDir;
 
-use super::{instance::has_word, texels};
+use super::texels;
 use crate::{
     import::{Kind, images},
     io::{files, limits},
     scene::Scene,
 };
 
+/// A pattern that matches a file or folder by the end of its path, as in a `.gitignore`.
+#[derive(Clone)]
+pub struct Glob(glob::Pattern);
+
+impl FromStr for Glob {
+    type Err = glob::PatternError;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        glob::Pattern::new(text.trim_start_matches("./").trim_end_matches('/')).map(Self)
+    }
+}
+
+impl Glob {
+    /// Whether it matches the file, or a folder that the file is in, below the one that was named.
+    pub fn matches(&self, input: &Input) -> bool {
+        let options =
+            glob::MatchOptions { require_literal_separator: true, ..glob::MatchOptions::new() };
+        input.path.ancestors().take(input.depth.max(1)).any(|path| {
+            let steps: Vec<_> = path.components().collect();
+            (0..steps.len()).any(|skipped| {
+                self.0.matches_path_with(&PathBuf::from_iter(&steps[skipped..]), options)
+            })
+        })
+    }
+}
+
+#[derive(Clone)]
+pub struct Input {
+    pub path: PathBuf,
+    /// How far below a folder that was named it lies. It is 0 for a file that was named itself.
+    pub depth: usize,
+}
+
 #[derive(Default)]
 pub struct Inputs {
     /// The files that were named, and the models in the folders that were.
-    pub sure: Vec<PathBuf>,
+    pub sure: Vec<Input>,
     /// The images in those folders.
-    pub images: Vec<PathBuf>,
+    pub images: Vec<Input>,
+    /// The folders that could not be listed, and why.
+    pub unlisted: Vec<(Input, anyhow::Error)>,
+    /// Links that lead nowhere, and are not named like a model or an image.
+    pub broken_links: Vec<PathBuf>,
 }
 
 impl Inputs {
-    pub fn of(paths: &[PathBuf]) -> Result<Self> {
+    /// Links are followed, and each file or folder is taken once, however many paths lead to it.
+    pub fn of(paths: &[PathBuf], excluded: &[Glob]) -> Self {
         let (mut inputs, mut seen) = (Self::default(), BTreeSet::new());
-        let (folders, named): (Vec<_>, Vec<_>) = paths.iter().partition(|it| it.is_dir());
-        inputs.sure.extend(named.into_iter().filter(|it| seen.insert(identity(it))).cloned());
-        let is_shown = |it: &walkdir::DirEntry| {
-            it.depth() == 0 || !it.file_name().to_string_lossy().starts_with('.')
-        };
+        let (folders, named): (Vec<_>, Vec<_>) = paths.iter().partition(|path| path.is_dir());
+        let named = named.into_iter().filter(|path| seen.insert(identity(path)));
+        inputs.sure.extend(named.map(|path| Input { path: path.clone(), depth: 0 }));
         for folder in folders {
-            for entry in WalkDir::new(folder).sort_by_file_name().into_iter().filter_entry(is_shown)
-            {
-                let path =
-                    entry.with_context(|| format!("cannot list {}", folder.display()))?.into_path();
-                match Kind::of(&path) {
-                    Ok(_) if !path.is_file() || !seen.insert(identity(&path)) => {}
-                    Ok(Kind::Map) => inputs.images.push(path),
-                    Ok(_) => inputs.sure.push(path),
-                    Err(_) => {}
+            let mut entries =
+                WalkDir::new(folder).follow_links(true).sort_by_file_name().into_iter();
+            while let Some(entry) = entries.next() {
+                let input = match &entry {
+                    Ok(entry) => Input { path: entry.path().into(), depth: entry.depth() },
+                    Err(error) => {
+                        Input { path: error.path().unwrap_or(folder).into(), depth: error.depth() }
+                    }
+                };
+                let is_hidden = input
+                    .path
+                    .file_name()
+                    .is_some_and(|it| it.as_encoded_bytes().starts_with(b"."));
+                let is_left_out =
+                    input.depth > 0 && (is_hidden || excluded.iter().any(|it| it.matches(&input)));
+                let is_folder = entry.as_ref().is_ok_and(|entry| entry.file_type().is_dir());
+                match (entry, Kind::of(&input.path)) {
+                    (Err(error), _) if error.loop_ancestor().is_some() || is_left_out => {}
+                    (Err(error), _) if input.path.exists() || !input.path.is_symlink() => {
+                        let why = error.io_error().map_or(error.to_string(), ToString::to_string);
+                        let error = anyhow!("cannot list {}: {why}", input.path.display());
+                        inputs.unlisted.push((input, error));
+                    }
+                    (Err(_), Err(_)) => inputs.broken_links.push(input.path),
+                    _ if is_left_out || !seen.insert(identity(&input.path)) => {
+                        is_folder.then(|| entries.skip_current_dir());
+                    }
+                    (_, Ok(Kind::Map)) if !is_folder => inputs.images.push(input),
+                    (_, Ok(_)) if !is_folder => inputs.sure.push(input),
+                    _ => {}
                 }
             }
         }
-        Ok(inputs)
-    }
-
-    /// A model's own maps are judged with it, on its UVs.
-    pub fn leave_out_maps_of(&mut self, scene: &Scene) {
-        let maps =
-            scene.materials.iter().filter_map(|it| Some(&it.normal_map.as_ref()?.texture.name));
-        let refused = scene.repairs.iter().filter(|it| it.part.is_none()).map(|it| &it.place);
-        let used: BTreeSet<_> = maps.chain(refused).map(|name| identity(Path::new(name))).collect();
-        let names: BTreeSet<_> = used.iter().map(|it| it.file_name()).collect();
-        self.images.retain(|it| !names.contains(&it.file_name()) || !used.contains(&identity(it)));
+        inputs
     }
 }
 
-fn identity(path: &Path) -> PathBuf {
+pub fn identity(path: &Path) -> PathBuf {
     fs::canonicalize(path).unwrap_or(path.into())
 }
 
-/// Whether an image's name or its content says that it is a normal map.
-pub fn is_normal_map(path: &Path) -> bool {
+/// The images that a model has in its normal slots. They are judged with it, on its UVs.
+pub fn maps_of(scene: &Scene) -> impl Iterator<Item = PathBuf> {
+    let maps = scene.materials.iter().filter_map(|it| Some(&it.normal_map.as_ref()?.texture.name));
+    let refused = scene.problems.iter().map(|problem| &problem.place);
+    maps.chain(refused).map(|name| identity(Path::new(name)))
+}
+
+/// Whether an image's texels say that it is a normal map.
+pub fn holds_normals(path: &Path) -> Result<bool> {
+    let texture = images::decode(&path.to_string_lossy(), &files::read(path, limits::FILE_BYTES)?)?;
+    Ok(texels::look_like_normals(&images::spread_of(&texture.pixels)))
+}
+
+/// That is reason to look at it, and no proof: `button-normal.png` is the state of a button.
+pub fn is_named_like_normal_map(path: &Path) -> bool {
     const WORDS: [&str; 9] =
         ["normal", "normals", "normalmap", "norm", "nor", "nrm", "nml", "nm", "ddn"];
     let stem = path.file_stem().unwrap_or_default().to_string_lossy();
-    let read = || images::decode(&path.to_string_lossy(), &files::read(path, limits::FILE_BYTES)?);
-    // There "_n" is north, and has a west beside it.
-    let is_side_of_a_sky = || {
-        let west = format!("{}w.{}", &stem[..stem.len() - 1], files::extension(path));
-        path.with_file_name(west).exists()
-    };
-    has_word(&stem, &WORDS)
-        || stem.to_lowercase().ends_with("_n") && !is_side_of_a_sky()
-        || read().is_ok_and(|it| texels::look_like_normals(&images::spread_of(&it.pixels)))
+    let letters: Vec<_> = stem.chars().collect();
+    // A word ends at a capital, or at anything but a letter.
+    let words = letters.chunk_by(|a, b| {
+        a.is_alphabetic() && b.is_alphabetic() && !(a.is_lowercase() && b.is_uppercase())
+    });
+    words
+        .map(|word| String::from_iter(word).to_lowercase())
+        .any(|word| WORDS.contains(&word.as_str()))
+        || stem.to_lowercase().ends_with("_n")
 }

@@ -2,148 +2,161 @@
 
 use std::sync::Arc;
 
+use foldhash::HashMap;
+
 use super::{
-    Flaw, MeshInstance, Recode, Severity, Survey, Topology, blocks,
-    flaw::Look,
-    frames::Signs,
+    Cause, Defect, Model, PlacedMesh, Recode, Results, Topology, Triangle, blocks,
     green::{self, Axes},
-    patches::{MappedSurface, Part},
+    patches::MappedSurface,
+    tangents::Signs,
     texels::{self, Texels},
 };
-use crate::{parallel, scene::Texture};
+use crate::{
+    parallel,
+    scene::{Omitted, Texture},
+};
 
+/// A normal map that holds normals, and whether it has a flipped axis, if that shows.
+pub struct MapVerdict {
+    /// The first material that has it.
+    pub material: usize,
+    pub is_flipped: Option<bool>,
+}
+
+#[derive(Default)]
 pub struct Maps {
-    /// Whether each has a flipped axis, if that shows.
-    pub flips: Vec<(Arc<Texture>, Option<bool>)>,
-    /// Those that only meshes with negated tangent signs use.
-    negated: Vec<Arc<Texture>>,
+    pub verdicts: Vec<MapVerdict>,
+    /// By the texture's address: whether it is flipped where the tangent signs are against the UVs.
+    under_negated_signs: HashMap<usize, bool>,
+}
+
+fn address(texture: &Arc<Texture>) -> usize {
+    Arc::as_ptr(texture).addr()
 }
 
 impl Maps {
-    /// `signs` are of the meshes whose normals are sound. On the others a map's axes cannot be judged.
+    /// A map's axes can be judged only on `sound` meshes, each of which has one of `signs`.
     pub fn test(
-        instances: &[MeshInstance],
-        topologies: &[Topology],
+        model: &Model,
+        topology: &Topology,
+        sound: &[&PlacedMesh],
         signs: &[Signs],
         directx_maps: bool,
-        survey: &mut Survey,
+        results: &mut Results,
     ) -> Self {
-        let surfaces = MappedSurface::all(instances);
-        let (flaws, axes): (Vec<_>, Vec<_>) =
-            parallel::map(&surfaces, |it| judged(it, topologies)).into_iter().unzip();
-        survey.flaws.extend(flaws.into_iter().flatten());
+        let negates_green = |triangle: Triangle| {
+            let at =
+                sound.binary_search_by_key(&triangle.placed.index, |placed| placed.index).ok()?;
+            Some(signs[at].negates_green(triangle.index))
+        };
+        // The part of a map that lies under negated signs may have been made for them, so it is judged apart.
+        let (mut surfaces, mut axes) = (Vec::new(), Vec::new());
+        let all = MappedSurface::all(model);
+        for (defects, judged) in parallel::map(&all, |surface| {
+            let halves =
+                [false, true].map(|wanted| surface.only(|it| negates_green(it) == Some(wanted)));
+            let (defects, axes) = judged(surface, &halves, topology);
+            (defects, axes.map(|axes| (halves, axes)))
+        }) {
+            results.defects.extend(defects);
+            judged
+                .into_iter()
+                .for_each(|(halves, own)| (surfaces.push(halves), axes.extend(own)).0);
+        }
 
-        let mut maps = Self { flips: Vec::new(), negated: Vec::new() };
-        let mut unknown = 0;
-        for ((surface, axes), is_y_up) in surfaces.iter().zip(&axes).zip(green::pooled(&axes)) {
-            let Some(axes) = axes else { continue };
-            let of_part = |part: &Part| {
-                signs
-                    .binary_search_by_key(&part.instance.index, |it| it.mesh)
-                    .ok()
-                    .map(|at| &signs[at])
-            };
-            let is_judged = surface.parts.iter().any(|it| of_part(it).is_some());
-            let is_flipped = is_y_up.filter(|_| is_judged).map(|is_up| is_up == directx_maps);
-            let is_negated =
-                surface.parts.iter().all(|it| of_part(it).is_some_and(|it| it.are_negated));
-            maps.flips.push((surface.texture.clone(), is_flipped));
-            maps.negated.extend(is_negated.then(|| surface.texture.clone()));
+        let (mut maps, mut unknown) = (Self::default(), 0);
+        let verdicts = green::pooled(&axes);
+        for (index, [plain, negated]) in surfaces.iter().enumerate() {
+            let [on_plain, on_negated] = [0, 1]
+                .map(|half| verdicts[2 * index + half].map(|is_y_up| is_y_up == directx_maps));
+            maps.under_negated_signs.extend(on_negated.map(|it| (address(plain.texture), it)));
+            let is_flipped = on_plain.or(on_negated);
+            maps.verdicts.push(MapVerdict { material: plain.material, is_flipped });
             unknown += usize::from(is_flipped.is_none());
-            let flaw = match is_flipped {
-                // The mesh's own finding then says it all.
-                _ if is_negated || !is_judged => continue,
-                Some(false) => continue,
-                Some(true) => surface.flaw(
-                    "green-flipped",
-                    Severity::Error,
-                    if directx_maps { NOT_DIRECTX } else { FLIPPED },
-                ),
-                None => surface.flaw("green-unknown", Severity::Note, UNKNOWN),
+            let flipped = if directx_maps { Cause::GreenUp } else { Cause::GreenDown };
+            // Under negated signs, the meshes' own finding says it all.
+            let (defect, half) = match is_flipped {
+                _ if plain.parts.is_empty() => continue,
+                Some(true) => {
+                    (plain.repaired_by(flipped, Recode::Flip(1)), usize::from(on_plain.is_none()))
+                }
+                None if negated.parts.is_empty() && axes[2 * index].is_some() => {
+                    (plain.defect(Cause::GreenUnknown), 0)
+                }
+                _ => continue,
             };
-            survey.flaws.push(
-                flaw.measured(axes.evidence(directx_maps))
-                    .seen(Look::Beside("oct:rg16:flip-green")),
-            );
+            let evidence = axes[2 * index + half].as_ref().map(|it| it.evidence(directx_maps));
+            results.defects.push(defect.measured(evidence.unwrap_or_default()));
         }
 
-        survey.covered("normal maps' texels", surfaces.len(), "map(s)");
-        survey.covered("normal maps' axes", maps.flips.len() - unknown, "map(s)");
+        results.covered("normal maps' texels", all.len(), "map(s)");
+        results.covered("normal maps' axes", surfaces.len() - unknown, "map(s)");
         if unknown > 0 {
-            survey.untested.push(format!("the direction of green in {unknown} normal map(s), which neither slopes nor seams show"));
+            results.untested.push(format!("the direction of green in {unknown} normal map(s), which neither slopes nor seams show"));
         }
-        let jpegs = maps.flips.iter().filter(|(texture, _)| texture.is_jpeg).count();
+        let jpegs = surfaces.iter().filter(|[surface, _]| surface.texture.is_jpeg).count();
         if jpegs > 0 {
-            survey.untested.push(format!("what JPEG took from {jpegs} normal map(s), but for blocks that show over most of a map: only its source can tell"));
+            results.untested.push(format!("what JPEG took from {jpegs} normal map(s), but for blocks that show over most of a map: only its source can tell"));
         }
-        if !maps.flips.is_empty() {
-            survey.untested.push("whether bumps were meant as dents: with both red and green flipped, a map is still a surface".into());
-        }
+        let layered = all.iter().filter(|surface| surface.texture.omitted == Some(Omitted::Layers));
+        results.untested.extend(layered.map(|it| {
+            format!("the layers, faces or pages of {} after its first", it.texture.name)
+        }));
+        results
+            .untested
+            .extend(UNTESTED.iter().filter(|_| !surfaces.is_empty()).map(|it| it.to_string()));
         maps
     }
 
-    /// For a mesh whose signs are all negated: why that may be right, unless its maps show that it is not.
-    pub fn cancels(&self, instance: &MeshInstance) -> Option<&'static str> {
-        let materials =
-            instance.mesh.submeshes.iter().map(|it| &instance.scene.materials[it.material]);
-        let own: Vec<_> =
-            materials.filter_map(|it| Some(&it.normal_map.as_ref()?.texture)).collect();
-        let is_negated = |texture| self.negated.iter().any(|it| Arc::ptr_eq(it, texture));
-        let flips =
-            self.flips.iter().filter(|(texture, _)| own.iter().any(|it| Arc::ptr_eq(it, texture)));
-        // A flipped map that other meshes share is reported, and once it is fixed these signs are wrong.
-        if flips.into_iter().any(|(texture, flip)| {
-            flip.is_some_and(|is_flipped| !is_flipped || !is_negated(texture))
-        }) {
-            return None;
-        }
-        Some(
-            match self
-                .flips
-                .iter()
-                .any(|(texture, flip)| *flip == Some(true) && is_negated(texture))
-            {
-                true => {
-                    "That makes up for a map with its green the other way up, so it is drawn right. An engine that computes its own tangents will need the map's green flipped."
-                }
-                false => {
-                    "That is right for a map with +Y down and wrong for one with +Y up, and the map cannot tell which it is."
-                }
-            },
-        )
+    pub fn is_flipped_under_negated_signs(&self, triangle: Triangle) -> Option<bool> {
+        let map = triangle.material().normal_map.as_ref()?;
+        self.under_negated_signs.get(&address(&map.texture)).copied()
     }
 }
 
-const FLIPPED: &str = "One axis is flipped, so bumps and dents swap along it. Nearly always that is green, pointing down as in DirectX: run `octalab fix --flip green`, or pass --directx-maps if your engine expects that. A flipped red gives the same evidence, so look at the result: if bumps have become dents, use `--flip red` instead.";
-const NOT_DIRECTX: &str = "One axis is flipped for an engine that expects +Y down. Nearly always that is green, pointing up as in OpenGL: run `octalab fix --flip green --directx-maps`. A flipped red gives the same evidence, so look at the result: if bumps have become dents, use `--flip red` instead.";
-const UNKNOWN: &str = "Its slopes and seams cannot tell which way its green points. Compare both by eye: bumps should be bright on the side that faces the light.";
+const UNTESTED: [&str; 3] = [
+    "whether bumps were meant as dents: with both red and green flipped, a map is still a surface",
+    "whether a part of a map, such as one tile of an atlas, has its green flipped: each map is judged as a whole",
+    "whether a whole map is tilted by a wrong flat colour: a map of roof tiles or louvres is tilted on purpose",
+];
 
-pub fn unusable(instances: &[MeshInstance]) -> Vec<Flaw> {
-    parallel::flat_map(&MappedSurface::all(instances), |surface| match texels::judge(surface) {
+pub fn unusable(model: &Model) -> Vec<Defect> {
+    parallel::flat_map(&MappedSurface::all(model), |surface| match texels::judge(surface) {
         Texels::Normals => None,
-        Texels::Recoded(_, flaw) | Texels::Other(flaw) => Some(flaw),
-        Texels::GreyAndAlpha => Some(texels::swizzled(surface, None)),
+        Texels::Recoded(_, defect) | Texels::Other(defect) => Some(defect),
+        Texels::GreyAndAlpha => Some(surface.defect(Cause::SwizzledUndecided)),
     })
 }
 
-/// A map's axes are judged as they will be once its texels are fixed. It has none if it holds no normals.
-fn judged(surface: &MappedSurface, topologies: &[Topology]) -> (Vec<Flaw>, Option<Axes>) {
-    let axes_with = |recode| Axes::of(&MappedSurface { recode, ..surface.clone() }, topologies);
-    let (mut flaws, axes) = match texels::judge(surface) {
-        Texels::Other(flaw) => return (vec![flaw], None),
-        Texels::Normals => (Vec::new(), axes_with(None)),
-        Texels::Recoded(recode, flaw) => (vec![flaw], axes_with(Some(recode))),
-        Texels::GreyAndAlpha => {
-            let axes = axes_with(Some(Recode::Channels([3, 1])));
-            let channels =
-                axes.are_exchanged.map(|are_exchanged| if are_exchanged { [1, 3] } else { [3, 1] });
-            return (vec![texels::swizzled(surface, channels)], Some(axes));
-        }
+/// A map's axes are judged as they will be once its texels are repaired. It has none if it holds no normals.
+fn judged(
+    surface: &MappedSurface,
+    halves: &[MappedSurface; 2],
+    topology: &Topology,
+) -> (Vec<Defect>, Option<[Option<Axes>; 2]>) {
+    let texels = texels::judge(surface);
+    let recode = match texels {
+        Texels::Other(defect) => return (vec![defect], None),
+        Texels::Normals => None,
+        Texels::Recoded(recode, _) => Some(recode),
+        Texels::GreyAndAlpha => Some(Recode::Channels([3, 1])),
     };
-    if axes.are_exchanged == Some(true) {
-        let flaw = surface.flaw("swizzled-map", Severity::Error, "Its x and y are exchanged: its slopes make a surface only when red is read as y and green as x. Exchange the two channels.");
-        flaws.push(surface.cured_by(flaw, Recode::Exchange));
-    }
-    flaws.extend(blocks::flaw(surface));
-    (flaws, Some(axes))
+    let axes =
+        halves.each_ref().map(|half| Axes::of(&MappedSurface { recode, ..half.clone() }, topology));
+    let are_exchanged = axes.iter().flatten().find_map(|axes| axes.are_exchanged);
+    let defect = match (texels, are_exchanged) {
+        (Texels::GreyAndAlpha, Some(true)) => {
+            Some(texels::swizzled(surface, Recode::Channels([1, 3])))
+        }
+        (Texels::GreyAndAlpha, Some(false)) => {
+            Some(texels::swizzled(surface, Recode::Channels([3, 1])))
+        }
+        (Texels::GreyAndAlpha, None) => Some(surface.defect(Cause::SwizzledUndecided)),
+        (Texels::Recoded(_, defect), _) => Some(defect),
+        (_, Some(true)) => {
+            Some(surface.repaired_by(Cause::AxesExchanged, Recode::Exchange([0, 1])))
+        }
+        _ => None,
+    };
+    (defect.into_iter().chain(blocks::defect(surface)).collect(), Some(axes))
 }

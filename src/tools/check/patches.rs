@@ -1,19 +1,19 @@
 //! A normal map as it lies on its triangles.
 
-use std::{ops::Range, sync::Arc};
+use std::sync::Arc;
 
 use foldhash::HashMap;
 use glam::{DMat2, DVec2, DVec3, DVec4, IVec2, UVec2, Vec4Swizzles, dvec2};
 use image::GenericImageView;
 
-use super::{Cure, Flaw, MeshInstance, Recode, Severity};
+use super::{Cause, Defect, Model, PlacedMesh, Recode, Repair, Triangle};
 use crate::{
     import::images,
-    scene::{Map, Mesh, Texture, Wrap, area_vector, tangents},
+    scene::{Map, Mesh, Texture, Wrap, area_vector, seed_of, tangents},
 };
 
 /// How many places of a large map are looked at.
-const MOST_SAMPLES: u32 = 12_000;
+const MAX_SAMPLES: f64 = 12_000.0;
 
 /// What a map's red and green may mean: x and y, with y flipped, exchanged, and both.
 pub const READINGS: [fn(DVec2) -> DVec2; 4] =
@@ -23,16 +23,12 @@ pub const READINGS: [fn(DVec2) -> DVec2; 4] =
 #[derive(Clone)]
 pub struct MappedSurface<'a> {
     pub texture: &'a Arc<Texture>,
-    pub parts: Vec<Part<'a>>,
+    /// The first material that has it.
+    pub material: usize,
+    /// Each mesh with its triangles, in order.
+    pub parts: Vec<(&'a PlacedMesh<'a>, Vec<usize>)>,
     /// What is done to each texel as it is read.
     pub recode: Option<Recode>,
-}
-
-#[derive(Clone)]
-pub struct Part<'a> {
-    pub instance: MeshInstance<'a>,
-    map: &'a Map,
-    pub triangles: Range<usize>,
 }
 
 /// A triangle that has a frame. That follows its UVs, so that wrong tangents do not pass for a wrong map.
@@ -45,90 +41,109 @@ pub struct Patch<'a> {
     pub uvs: [DVec2; 3],
     tangents: [DVec3; 3],
     sign: f64,
+    /// Its stored tangents are far from U, and the map may have been baked for either.
+    has_authored_tangents: bool,
 }
 
 impl<'a> MappedSurface<'a> {
-    pub fn all(instances: &[MeshInstance<'a>]) -> Vec<Self> {
+    pub fn all(model: &'a Model) -> Vec<Self> {
         let (mut all, mut places) = (Vec::new(), HashMap::default());
-        for &instance in instances {
-            for submesh in &instance.mesh.submeshes {
-                let Some(map) = &instance.scene.materials[submesh.material].normal_map else {
-                    continue;
-                };
+        for placed in &model.meshes {
+            for submesh in &placed.mesh.submeshes {
+                let material = submesh.material;
+                let Some(map) = &model.scene.materials[material].normal_map else { continue };
                 let place = *places.entry(Arc::as_ptr(&map.texture)).or_insert_with(|| {
-                    all.push(Self { texture: &map.texture, parts: Vec::new(), recode: None });
+                    all.push(Self {
+                        texture: &map.texture,
+                        material,
+                        parts: Vec::new(),
+                        recode: None,
+                    });
                     all.len() - 1
                 });
-                all[place].parts.push(Part { instance, map, triangles: submesh.triangles.clone() });
+                all[place].parts.push((placed, submesh.triangles.clone().collect()));
             }
         }
         all
     }
 
-    pub fn patch(&self, part: &Part<'a>, triangle: usize) -> Option<Patch<'a>> {
-        let (mesh, vertices) = (part.instance.mesh, part.instance.mesh.triangles[triangle]);
-        let (uvs, normals) = (mesh.corner_uvs(&vertices), part.instance.normals(triangle));
-        let own =
-            tangents::frame(mesh.corners(&vertices), uvs, part.instance.front(triangle)).ok()?;
-        let tangents = [0, 1, 2].map(|corner| {
-            let stored = mesh
-                .tangents
-                .get(vertices[corner] as usize)
-                .map_or(DVec3::ZERO, |it| it.xyz().as_dvec3());
-            if stored.dot(own.xyz()) > 0.8 {
-                stored
-            } else {
-                own.xyz().reject_from_normalized(normals[corner]).normalize_or_zero()
-            }
+    pub fn only(&self, keeps: impl Fn(Triangle) -> bool) -> Self {
+        let mut kept = self.clone();
+        kept.parts.retain_mut(|(placed, indices)| {
+            indices.retain(|&index| keeps(placed.triangle(index)));
+            !indices.is_empty()
+        });
+        kept
+    }
+
+    pub fn triangles(&self) -> impl Iterator<Item = Triangle<'a>> {
+        self.parts
+            .iter()
+            .flat_map(|&(placed, ref indices)| indices.iter().map(|&it| placed.triangle(it)))
+    }
+
+    /// By its number in the model, if the surface has it.
+    pub fn triangle(&self, number: usize) -> Option<Triangle<'a>> {
+        let started =
+            self.parts.partition_point(|(placed, indices)| placed.first + indices[0] <= number);
+        let (placed, indices) = self.parts[..started].last()?;
+        indices.binary_search(&(number - placed.first)).ok().map(|at| placed.triangle(indices[at]))
+    }
+
+    pub fn patch(&self, triangle: Triangle<'a>) -> Option<Patch<'a>> {
+        let (mesh, vertices) = (triangle.placed.mesh, triangle.vertices());
+        let (uvs, normals) = (mesh.corner_uvs(&vertices), triangle.normals());
+        let own = tangents::frame(triangle.corners(), uvs, triangle.front()).ok()?;
+        let stored = vertices
+            .map(|it| mesh.tangents.get(it as usize).map_or(DVec3::ZERO, |it| it.xyz().as_dvec3()));
+        let follows_u = |tangent: &DVec3| tangent.dot(own.xyz()) > 0.8;
+        let tangents = [0, 1, 2].map(|corner| match follows_u(&stored[corner]) {
+            true => stored[corner],
+            false => own.xyz().reject_from_normalized(normals[corner]).normalize_or_zero(),
         });
         Some(Patch {
             mesh,
-            map: part.map,
+            map: triangle.material().normal_map.as_ref()?,
             recode: self.recode,
             vertices,
             uvs,
             tangents,
             sign: own.w,
+            has_authored_tangents: mesh.has_given_tangents && !stored.iter().any(follows_u),
         })
     }
 
     /// Points spread evenly over the texels that are used, each with its triangle.
     pub fn samples(&self) -> Vec<(Patch<'a>, DVec2)> {
-        let triangles =
-            || self.parts.iter().flat_map(|part| part.triangles.clone().map(move |it| (part, it)));
-        let uv_area = |(part, triangle): (&Part, usize)| {
-            let [a, b, c] = part.instance.mesh.corner_uvs(&part.instance.mesh.triangles[triangle]);
-            (b - a).perp_dot(c - a).abs() / 2.0
-        };
-        let texels = self.texture.pixels.width() * self.texture.pixels.height();
-        let spacing =
-            triangles().map(uv_area).sum::<f64>() / f64::from((texels / 4).clamp(16, MOST_SAMPLES));
-        let (mut due, mut random, mut points) = (0.5, fastrand::Rng::with_seed(1), Vec::new());
-        for (part, triangle) in triangles() {
-            due += uv_area((part, triangle)) / spacing;
-            if due >= 1.0
-                && let Some(patch) = self.patch(part, triangle)
-            {
-                points.extend((0..due as usize).map(|_| {
-                    let ([a, b, c], along) = (patch.uvs, dvec2(random.f64(), random.f64()));
-                    let along = if along.element_sum() > 1.0 { 1.0 - along } else { along };
-                    (patch, a + along.x * (b - a) + along.y * (c - a))
-                }));
-            }
-            due = due.fract();
+        let uvs = |triangle: Triangle| triangle.placed.mesh.corner_uvs(&triangle.vertices());
+        let uv_area = |[a, b, c]: [DVec2; 3]| (b - a).perp_dot(c - a).abs() / 2.0;
+        let whole: f64 = self.triangles().map(uvs).map(uv_area).sum();
+        // Samples of the same few texels would pass for more evidence than there is.
+        let texels = f64::from(self.texture.pixels.width() * self.texture.pixels.height());
+        let density = (texels * whole.min(1.0) / 4.0).clamp(16.0, MAX_SAMPLES) / whole;
+        let mut points = Vec::new();
+        for triangle in self.triangles() {
+            let (mut random, mut corners) =
+                (fastrand::Rng::with_seed(seed_of(triangle.corners())), uvs(triangle));
+            let count = (density * uv_area(corners) + random.f64()) as usize;
+            let Some(patch) = (count > 0).then(|| self.patch(triangle)).flatten() else { continue };
+            corners.sort_by(|a, b| a.x.total_cmp(&b.x).then(a.y.total_cmp(&b.y)));
+            points.extend((0..count).map(|_| {
+                let ([a, b, c], along) = (corners, dvec2(random.f64(), random.f64()));
+                let along = if along.element_sum() > 1.0 { 1.0 - along } else { along };
+                (patch, a + along.x * (b - a) + along.y * (c - a))
+            }));
         }
         points
     }
 
-    pub fn flaw(&self, kind: &'static str, severity: Severity, text: impl Into<String>) -> Flaw {
-        let largest =
-            self.parts.iter().max_by(|a, b| a.instance.weight.total_cmp(&b.instance.weight));
-        let part = largest.map(|it| (it.instance.index, it.triangles.clone().collect()));
-        Flaw { part, ..Flaw::at(&self.texture.name, kind, severity, text) }
+    pub fn defect(&self, cause: Cause) -> Defect {
+        let parts = self.parts.iter().map(|(placed, indices)| (placed.index, indices.clone()));
+        Defect::in_file(&self.texture.name, parts.collect(), cause)
     }
 
-    pub fn cured_by(&self, flaw: Flaw, recode: Recode) -> Flaw {
-        Flaw { cure: Some(Cure::Map(self.texture.clone(), recode)), ..flaw }
+    pub fn repaired_by(&self, cause: Cause, recode: Recode) -> Defect {
+        Defect { repair: Some(Repair::Map(self.material, recode)), ..self.defect(cause) }
     }
 }
 
@@ -141,10 +156,11 @@ impl Patch<'_> {
         self.mesh.vertices[self.vertices[corner] as usize].normal.as_dvec3()
     }
 
-    /// Normals against the winding mirror the frame, which would pass for a flipped green.
-    pub fn faces_front(&self) -> bool {
+    /// Normals against the winding mirror the frame, which would pass for a flipped green. So would
+    /// a map that was baked for tangents which do not follow the UVs.
+    pub fn shows_axes(&self) -> bool {
         let front = area_vector(self.mesh.corners(&self.vertices)).normalize();
-        (0..3).all(|corner| self.normal(corner).dot(front) > 0.3)
+        !self.has_authored_tangents && (0..3).all(|corner| self.normal(corner).dot(front) > 0.3)
     }
 
     fn size(&self) -> UVec2 {

@@ -2,16 +2,16 @@
 
 use glam::{DVec3, DVec4, Vec3Swizzles, Vec4Swizzles};
 
-use super::{Flaw, Recode, Severity, flaw::Look, patches::MappedSurface, percent};
-use crate::import::images::holds_slopes;
+use super::{Cause, Defect, Recode, patches::MappedSurface, percent};
+use crate::import::images::{self, holds_slopes};
 
 pub enum Texels {
     Normals,
     /// Normals, once this is done to them.
-    Recoded(Recode, Flaw),
+    Recoded(Recode, Defect),
     /// x and y, one in the colour and one in alpha. The texels alone cannot say which is which.
     GreyAndAlpha,
-    Other(Flaw),
+    Other(Defect),
 }
 
 /// Texels as the vectors that a shader would make of them.
@@ -29,6 +29,12 @@ impl Vectors {
     fn median_length(&self) -> f64 {
         let mut lengths: Vec<_> = self.0.iter().map(|n| n.length()).collect();
         *lengths.select_nth_unstable_by(self.0.len() / 2, f64::total_cmp).1
+    }
+
+    /// The mean distance of the lengths from their median, as a fraction of it.
+    fn length_spread(&self) -> f64 {
+        let median = self.median_length();
+        self.0.iter().map(|n| (n.length() / median - 1.0).abs()).sum::<f64>() / self.0.len() as f64
     }
 
     fn fraction(&self, is: impl Fn(&DVec3) -> bool) -> f64 {
@@ -84,99 +90,102 @@ pub fn judge(surface: &MappedSurface) -> Texels {
     let mut texels: Vec<_> = surface.samples().iter().map(|(patch, uv)| patch.texel(*uv)).collect();
     let count = texels.len();
     texels.retain(is_filled);
-    let other = |text: &str| Texels::Other(surface.flaw("not-a-normal-map", Severity::Error, text));
+    let other = |cause| Texels::Other(surface.defect(cause));
     if texels.is_empty() {
-        return if count == 0 {
-            Texels::Normals
-        } else {
-            other("It is black or white wherever it is used. Bake it again.")
-        };
+        return if count == 0 { Texels::Normals } else { other(Cause::Unbaked) };
     }
     let as_read = Vectors::of(texels.iter().copied());
-    let recoded = |recode, flaw| Texels::Recoded(recode, surface.cured_by(flaw, recode));
     if let Some((recode, restored)) = curve(&as_read, &texels) {
-        let (cause, look) = match recode {
-            Recode::ToLinear => {
-                ("was saved with sRGB's curve", Look::Beside("oct:rg16:srgb-normal-map"))
-            }
-            _ => ("was read as sRGB and saved as linear", Look::Lit),
-        };
-        let flaw = surface.flaw(
-            "gamma-map",
-            Severity::Error,
-            format!("It {cause}, which tilts every normal. Save it again as non-colour data."),
-        );
+        let cause = if recode == Recode::ToLinear { Cause::SavedAsSrgb } else { Cause::ReadAsSrgb };
         let figures = format!(
             "its vectors are {:.2} long, and {:.2} once that is undone",
             as_read.median_length(),
             restored.median_length()
         );
-        return recoded(recode, flaw.measured(figures).seen(look));
+        return Texels::Recoded(recode, surface.repaired_by(cause, recode).measured(figures));
     }
     // With no UVs to say so, a lone map's unused texels count too.
-    if as_read.are_normals(if surface.parts[0].instance.scene.is_lone_map { 0.2 } else { 0.1 }) {
+    let scene = surface.parts[0].0.scene;
+    if as_read.are_normals(if scene.is_lone_map { 0.2 } else { 0.1 }) {
         return Texels::Normals;
     }
 
-    let moved =
-        |channels| Texels::Recoded(Recode::Channels(channels), swizzled(surface, Some(channels)));
+    let moved = |recode| Texels::Recoded(recode, swizzled(surface, recode));
     let is_blue_empty = as_read.fraction(|n| n.z < -0.95) > 0.9;
-    if holds_slopes(&texels, [3, 1]) && !(is_blue_empty && holds_slopes(&texels, [0, 1])) {
-        let is_grey = as_read.fraction(|n| (n.x - n.y).abs() < 0.08) > 0.9;
-        if is_grey { Texels::GreyAndAlpha } else { moved([3, 1]) }
+    let is_grey = as_read.fraction(|n| (n.x - n.y).abs() < 0.08) > 0.9;
+    let is_red_and_green = holds_slopes(&texels, [0, 1]) && (!is_grey || is_blue_empty);
+    let is_alpha_and_green = holds_slopes(&texels, [3, 1]);
+    let is_in_bump_slot =
+        scene.materials[surface.material].normal_map.as_ref().is_some_and(|it| it.is_in_bump_slot);
+    let is_object_space = as_read.unit(0.25) > 0.8
+        && (0.1..0.8).contains(&as_read.inward())
+        && as_read.unit(0.08) > 0.5;
+    if is_alpha_and_green && is_redundant(surface, 0) && is_redundant(surface, 2) {
+        if is_grey { Texels::GreyAndAlpha } else { moved(Recode::Channels([3, 1])) }
     } else if Vectors::of(texels.iter().map(|it| it.zyxw())).are_surely_normals() {
-        moved([2, 1])
+        moved(Recode::Exchange([0, 2]))
     } else if is_blue_empty
         && as_read.fraction(|n| n.xy().length() < 1.05) > 0.9
         && as_read.mean().xy().length() < 0.6
+        && is_redundant(surface, 2)
     {
-        let text = "Its blue is empty, so it holds two channels, and a reader that expects three turns the surface inside out. Save it with z in blue.";
-        recoded(Recode::Channels([0, 1]), surface.flaw("not-a-normal-map", Severity::Error, text))
-    } else if as_read.unit(0.25) > 0.8
-        && (0.1..0.8).contains(&as_read.inward())
-        && as_read.unit(0.08) > 0.5
-    {
-        other(&format!(
-            "{} of its vectors point into the surface, so it is in object or world space. Bake it again in tangent space.",
-            percent(as_read.inward())
-        ))
+        let recode = Recode::Channels([0, 1]);
+        Texels::Recoded(recode, surface.repaired_by(Cause::EmptyBlue, recode))
+    } else if is_object_space {
+        Texels::Other(surface.defect(Cause::ObjectSpace).detailed(&percent(as_read.inward())))
+    } else if is_red_and_green && as_read.correlation() < 0.6 || is_alpha_and_green {
+        let defect = surface.defect(if scene.is_lone_map {
+            Cause::PackedAlone
+        } else {
+            Cause::PackedInNormalSlot
+        });
+        if is_red_and_green {
+            Texels::Recoded(Recode::Channels([0, 1]), defect)
+        } else {
+            Texels::Other(defect)
+        }
     } else {
-        other(
-            "Its texels are not unit vectors about the surface's own normal, so it is a colour, height or object-space map. Put a tangent-space normal map in this slot.",
-        )
+        other(if is_in_bump_slot { Cause::ColorAsBumpMap } else { Cause::NotUnitVectors })
     }
 }
 
-/// A curve moves the flat texel along the diagonal, and lengthens it. Undoing the curve must fix both.
+/// Whether a channel is constant, or a copy of green, so that a repair may overwrite it. Every texel
+/// counts, since a mask may cover only a few.
+fn is_redundant(surface: &MappedSurface, channel: usize) -> bool {
+    /// Block compression moves a channel by up to this.
+    const NOISE: f64 = 0.1;
+    let pixels = &surface.texture.pixels;
+    let texels = || {
+        let row = |y| (0..pixels.width()).map(move |x| images::texel(pixels, x, y));
+        (0..pixels.height()).flat_map(row).filter(is_filled)
+    };
+    let first = texels().next().unwrap_or_default()[channel];
+    texels().all(|texel| (texel[channel] - first).abs() < NOISE / 2.0)
+        || texels().all(|texel| (texel[channel] - texel.y).abs() < NOISE)
+}
+
+/// A curve moves the flat texel along the diagonal, and lengthens it. Undoing the curve must mend both.
 fn curve(as_read: &Vectors, texels: &[DVec4]) -> Option<(Recode, Vectors)> {
-    let (length, lean) = (as_read.median_length(), as_read.mean().xy());
+    let (length, tilt) = (as_read.median_length(), as_read.mean().xy());
     let undone = |recode: Recode| (recode, Vectors::of(texels.iter().map(|it| recode.apply(*it))));
     let candidates = [Recode::ToLinear, Recode::FromLinear]
         .into_iter()
-        .filter(|_| length > 1.08 && lean.abs().min_element() > 0.2);
+        .filter(|_| length > 1.08 && tilt.abs().min_element() > 0.2);
     candidates.map(undone).find(|(_, restored)| {
-        (restored.median_length() - 1.0).abs() < 0.4 * (length - 1.0)
-            && restored.mean().xy().length() < 0.5 * lean.length()
+        let is_unit = (restored.median_length() - 1.0).abs() < 0.4 * (length - 1.0);
+        // Vectors that were short before the curve at least become alike in length again.
+        let is_even = restored.median_length() < 1.0
+            && restored.length_spread() < 0.5 * as_read.length_spread();
+        (is_unit || is_even)
+            && restored.mean().xy().length() < 0.5 * tilt.length()
             && restored.mean().z > 0.5
     })
 }
 
-/// `channels` hold x and y, if that is known.
-pub fn swizzled(surface: &MappedSurface, channels: Option<[usize; 2]>) -> Flaw {
-    let layout = match channels {
-        Some([3, 1]) => "x in alpha and y in green, as in DXT5nm",
-        Some([2, 1]) => "x in blue and z in red, as in a BGR image",
-        Some(_) => "x in its colour and y in alpha, as in Basis's red-green layout",
-        None => {
-            "one of x and y in its colour and the other in alpha: x is in alpha if it came from DXT5nm, and y if from Basis"
-        }
-    };
-    let text = format!(
-        "It is a normal map with {layout}. Move x to red and y to green, and rebuild z in blue."
-    );
-    let flaw = surface.flaw("swizzled-map", Severity::Error, text);
-    match channels {
-        Some(channels) => surface.cured_by(flaw, Recode::Channels(channels)),
-        None => flaw,
-    }
+pub fn swizzled(surface: &MappedSurface, recode: Recode) -> Defect {
+    surface.repaired_by(Cause::Swizzled, recode).detailed(match recode {
+        Recode::Channels([3, 1]) => "x in alpha and y in green, as in DXT5nm",
+        Recode::Channels(_) => "x in its colour and y in alpha, as in Basis's red-green layout",
+        _ => "x in blue and z in red, as in a BGR image",
+    })
 }

@@ -1,31 +1,83 @@
 //! Changes an image's texels, and keeps its bit depth.
 
-use std::{io::Cursor, path::Path};
+use std::{io::Cursor, path::Path, sync::Arc};
 
 use anyhow::{Context, Result, bail, ensure};
-use glam::Vec4;
+use glam::DVec4;
 use image::{ColorType, DynamicImage, ImageFormat};
+use rayon::prelude::*;
 
-use super::{Cure, Editor, Recode};
+use super::{Editor, Recode, Repair};
 use crate::{
     io::{files, outputs::FileType},
-    scene::Scene,
+    scene::{Omitted, Scene, Texture},
 };
 
-pub fn recoded(image: &DynamicImage, recode: Recode) -> DynamicImage {
-    let mut texels = image.to_rgba32f();
-    texels
-        .pixels_mut()
-        .for_each(|it| it.0 = recode.apply(Vec4::from(it.0).as_dvec4()).as_vec4().into());
-    let texels = DynamicImage::from(texels);
-    match (bytes_per_channel(image.color()), image.color().has_alpha()) {
-        (1, false) => texels.into_rgb8().into(),
-        (1, true) => texels.into_rgba8().into(),
-        (2, false) => texels.into_rgb16().into(),
-        (2, true) => texels.into_rgba16().into(),
-        (_, false) => texels.into_rgb32f().into(),
-        (_, true) => texels,
+pub fn texture_of(scene: &Scene, material: usize) -> Result<&Arc<Texture>> {
+    let map = scene.materials[material].normal_map.as_ref();
+    Ok(&map
+        .context("it is a height map, so there is no normal map to write; bake one from it")?
+        .texture)
+}
+
+/// The maps that have a repair, taken out of the scene and changed in place.
+pub fn recoded(scene: Scene, repairs: &[&Repair]) -> Result<Vec<Texture>> {
+    let mut textures = Vec::new();
+    for repair in repairs {
+        if let Repair::Map(material, recode) = **repair {
+            textures.push((texture_of(&scene, material)?.clone(), recode));
+        }
     }
+    drop(scene);
+    let changed = |(texture, recode)| {
+        let texture: Texture = Arc::into_inner(texture).context("a map has two repairs")?;
+        Ok(Texture { pixels: recoded_image(texture.pixels, recode), ..texture })
+    };
+    textures.into_iter().map(changed).collect()
+}
+
+pub fn recoded_image(image: DynamicImage, recode: Recode) -> DynamicImage {
+    fn each<T: Copy + Send + Into<f64>>(
+        values: &mut [T],
+        channels: u8,
+        one: f64,
+        recode: Recode,
+        stored: fn(f64) -> T,
+    ) {
+        values.par_chunks_exact_mut(channels.into()).for_each(|texel| {
+            let old = DVec4::from(
+                [0, 1, 2, 3].map(|at| texel.get(at).map_or(1.0, |&value| value.into() / one)),
+            );
+            texel
+                .iter_mut()
+                .zip(recode.apply(old).to_array())
+                .for_each(|(value, new)| *value = stored(new * one));
+        });
+    }
+    let mut image = match image {
+        DynamicImage::ImageLuma8(_) | DynamicImage::ImageLumaA8(_) => image.into_rgba8().into(),
+        DynamicImage::ImageLuma16(_) | DynamicImage::ImageLumaA16(_) => image.into_rgba16().into(),
+        colored => colored,
+    };
+    let channels = image.color().channel_count();
+    match &mut image {
+        DynamicImage::ImageRgb8(it) => {
+            each(it, channels, 255.0, recode, |value| value.round() as u8)
+        }
+        DynamicImage::ImageRgba8(it) => {
+            each(it, channels, 255.0, recode, |value| value.round() as u8)
+        }
+        DynamicImage::ImageRgb16(it) => {
+            each(it, channels, 65535.0, recode, |value| value.round() as u16)
+        }
+        DynamicImage::ImageRgba16(it) => {
+            each(it, channels, 65535.0, recode, |value| value.round() as u16)
+        }
+        DynamicImage::ImageRgb32F(it) => each(it, channels, 1.0, recode, |value| value as f32),
+        DynamicImage::ImageRgba32F(it) => each(it, channels, 1.0, recode, |value| value as f32),
+        _ => unreachable!("grey has become colour"),
+    }
+    image
 }
 
 fn bytes_per_channel(color: ColorType) -> u8 {
@@ -52,23 +104,28 @@ pub fn encoded(image: &DynamicImage, format: ImageFormat) -> Result<Vec<u8>> {
     Ok(bytes.into_inner())
 }
 
-/// If both are PNGs, gives the new one the old one's texts and resolution. Its colour space is left
-/// behind, since normals have none.
-pub fn with_notes_of(old: &[u8], new: &[u8]) -> Vec<u8> {
+/// The signature and the IHDR chunk.
+const PNG_HEADER: usize = 33;
+
+fn is_png(file: &[u8]) -> bool {
+    file.starts_with(b"\x89PNG") && file.len() > PNG_HEADER
+}
+
+/// A PNG's texts and resolution. Its colour space is left behind, since normals have none.
+pub fn png_notes(file: &[u8]) -> Vec<u8> {
     const KEPT: [&[u8]; 5] = [b"tEXt", b"zTXt", b"iTXt", b"pHYs", b"eXIf"];
-    /// The signature and the IHDR chunk.
-    const HEADER: usize = 33;
-    let is_png = |file: &[u8]| file.starts_with(b"\x89PNG") && file.len() > HEADER;
-    if !is_png(old) || !is_png(new) {
-        return new.into();
-    }
-    let mut rest = &old[HEADER..];
+    let mut rest = if is_png(file) { &file[PNG_HEADER..] } else { &[] };
     let chunks = std::iter::from_fn(|| {
         let length = u32::from_be_bytes(*rest.first_chunk()?) as usize;
         rest.split_off(..length + 12)
     });
-    let kept = chunks.filter(|it| KEPT.contains(&&it[4..8]));
-    [&new[..HEADER]].into_iter().chain(kept).chain([&new[HEADER..]]).flatten().copied().collect()
+    chunks.filter(|chunk| KEPT.contains(&&chunk[4..8])).flatten().copied().collect()
+}
+
+pub fn add_png_notes(file: &mut Vec<u8>, notes: &[u8]) {
+    if is_png(file) {
+        file.splice(PNG_HEADER..PNG_HEADER, notes.iter().copied());
+    }
 }
 
 pub fn file_type(input: &Path, out: &Path) -> Result<FileType> {
@@ -92,43 +149,31 @@ pub fn file_type(input: &Path, out: &Path) -> Result<FileType> {
 const LOSSLESS: &str =
     "a map is written without loss, so name it .png, .tga, .bmp, .tif, .webp or .exr";
 
-pub struct LoneMap<'a> {
-    /// `None` for an image that is no normal map.
-    image: Option<DynamicImage>,
-    out: &'a Path,
-}
-
-impl<'a> LoneMap<'a> {
-    pub fn of(scene: &Scene, out: &'a Path) -> Self {
-        Self {
-            image: scene.materials[0].normal_map.as_ref().map(|it| it.texture.pixels.clone()),
-            out,
-        }
-    }
-}
+/// Writes a lone map in the format that this path names.
+pub struct LoneMap<'a>(pub &'a Path);
 
 impl Editor for LoneMap<'_> {
-    fn permits(&self, _: &Cure) -> Result<()> {
+    fn permits(&self, _: &Scene, _: &Repair) -> Result<()> {
         Ok(())
     }
 
-    fn apply(&mut self, cure: &Cure) -> Result<()> {
-        if let Cure::Map(texture, recode) = cure {
-            self.image = Some(recoded(&texture.pixels, *recode));
+    fn edited(self: Box<Self>, scene: Scene, repairs: &[&Repair]) -> Result<Vec<u8>> {
+        match texture_of(&scene, 0)?.omitted {
+            Some(Omitted::Channels) => bail!(
+                "it has channels besides those of its normals, which would be lost, so nothing was written. Save the normals as an image of their own, and fix that"
+            ),
+            Some(Omitted::Layers) => bail!(
+                "it has further layers, faces or pages, which would be lost, so nothing was written. Save each as an image of its own, and fix those"
+            ),
+            None => {}
         }
-        Ok(())
-    }
-
-    fn finish(self: Box<Self>) -> Result<Vec<u8>> {
-        let image = self
-            .image
-            .context("it is a height map, so there is no normal map to write; bake one from it")?;
-        let format = ImageFormat::from_path(self.out)
+        let format = ImageFormat::from_path(self.0)
             .ok()
             .filter(|it| !matches!(it, ImageFormat::Jpeg | ImageFormat::Dds));
-        format
-            .context(LOSSLESS)
-            .and_then(|it| encoded(&image, it))
-            .with_context(|| format!("cannot write {}", self.out.display()))
+        let written = format.context(LOSSLESS).and_then(|format| match repairs {
+            [] => encoded(&texture_of(&scene, 0)?.pixels, format),
+            _ => encoded(&recoded(scene, repairs)?[0].pixels, format),
+        });
+        written.with_context(|| format!("cannot write {}", self.0.display()))
     }
 }

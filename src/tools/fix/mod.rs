@@ -1,16 +1,24 @@
 //! Undoes what `check` finds, in a normal map or a glTF file, and changes nothing else.
 
+mod corners;
 mod geometry;
 mod gltf;
 mod map;
+mod moved;
+mod pool;
+#[cfg(test)]
+mod property_tests;
 #[cfg(test)]
 mod tests;
 
-use std::{path::Path, sync::Arc};
+use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
+use foldhash::{HashMap, HashSet};
 
-use super::check::{self, Cure, Finding, Recode, Report, Severity};
+use super::check::{
+    self, Cause, Finding, FindingKind, Recode, Repair, RepairPolicy, Report, Severity,
+};
 use crate::{
     import::{self, Kind},
     io::{files, limits, outputs::FileType},
@@ -30,27 +38,28 @@ pub struct Request<'a> {
     pub out: &'a Path,
     pub flip: Option<Channel>,
     pub directx_maps: bool,
+    /// The kinds to repair although an artist may have meant them.
+    pub repair: &'a [FindingKind],
+    pub skip: &'a [FindingKind],
 }
 
+#[derive(Default)]
 pub struct Outcome {
     pub fixed: Vec<Finding>,
-    /// What `check` finds in the result.
+    /// What `check` finds in the result, and what a repair could not reach.
     pub left: Vec<Finding>,
-    /// The parts of the file that were not read, and so are as they were.
-    pub unread: Vec<&'static str>,
+    /// The parts of the file that were not read.
+    pub unread: Vec<String>,
     /// `None` for a format that cannot be written back.
     pub file: Option<(Vec<u8>, FileType)>,
 }
 
-/// One fault can hide another, so the result is checked and fixed again, up to this many times.
-const MOST_ROUNDS: usize = 10;
-
-/// A file's next version, which is made one finding at a time.
+/// Makes a file's next version.
 trait Editor {
-    /// Fails with the reason why this cure is not for `fix` to make.
-    fn permits(&self, cure: &Cure) -> Result<()>;
-    fn apply(&mut self, cure: &Cure) -> Result<()>;
-    fn finish(self: Box<Self>) -> Result<Vec<u8>>;
+    /// Fails with the reason why this repair cannot be made in this file.
+    fn permits(&self, scene: &Scene, repair: &Repair) -> Result<()>;
+    /// It takes the scene, so that a large map is changed in place.
+    fn edited(self: Box<Self>, scene: Scene, repairs: &[&Repair]) -> Result<Vec<u8>>;
 }
 
 /// The file as it stands, and what `check` finds in it.
@@ -62,154 +71,189 @@ struct Version<'a> {
     report: Report,
 }
 
+/// What a repair changes. It is the same in every version of a file.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Subject {
+    MapOfMaterial(usize),
+    Primitive(Option<[usize; 2]>),
+}
+
+struct Fixer<'a> {
+    request: &'a Request<'a>,
+    outcome: Outcome,
+    /// No repair is made twice, so the rounds come to an end.
+    made: HashSet<(Cause, Subject)>,
+    /// For each cause, whether it was a note beside a fault of its kind when it was first found.
+    is_side_note: HashMap<Cause, bool>,
+}
+
 pub fn fix(request: &Request) -> Result<Outcome> {
     let Request { input, out, .. } = *request;
-    let (kind, original) = (Kind::of(input)?, files::read(input, limits::FILE_BYTES)?);
-    let mut version = Version::read(input, original.clone(), request)?;
-    let unread = version.scene.unread.iter().map(|it| it.in_words()).collect();
+    let (kind, bytes) = (Kind::of(input)?, files::read(input, limits::FILE_BYTES)?);
+    let (notes, mut version) = (map::png_notes(&bytes), Version::read(input, bytes, request)?);
+    let unread = version.scene.unread.iter().map(|it| it.in_words().into()).collect();
     let file_type = match kind {
         Kind::Map => map::file_type(input, out)?,
-        Kind::Gltf => gltf::file_type(&original, out)?,
+        Kind::Gltf => gltf::file_type(&version.bytes, out)?,
         Kind::Obj | Kind::Fbx => {
-            let left = version.report.findings;
-            return Ok(Outcome { fixed: Vec::new(), left, unread, file: None });
+            return Ok(Outcome { left: version.report.findings, unread, ..Outcome::default() });
         }
     };
+    // The model moves first, so that what is left is found where the result will be.
+    if kind == Kind::Gltf
+        && let Some(bytes) = moved::moved(&version.bytes, input, out)?
+    {
+        drop(version);
+        version = Version::read(out, bytes, request)?;
+    }
     // A JPEG's blocks stay in the PNG that replaces it, where `check` would not look for them.
-    let is_blocks = |it: &mut Finding| it.kind == "jpeg-blocks";
-    let mut left: Vec<_> = version.report.findings.extract_if(.., is_blocks).collect();
+    let is_blocks = |finding: &mut Finding| finding.cause == Cause::JpegBlocks;
+    let left = version.report.findings.extract_if(.., is_blocks).collect();
 
-    let mut fixed = Vec::new();
-    let is_settled = version.repair(request, &mut fixed)?;
+    let outcome = Outcome { left, unread, ..Outcome::default() };
+    let mut fixer =
+        Fixer { request, outcome, made: HashSet::default(), is_side_note: HashMap::default() };
+    version = fixer.repaired(version)?;
     // A flip comes last, when the channels are in their places and the maps can be judged.
     if let Some(channel) = request.flip {
-        ensure!(
-            is_settled,
-            "{}: its other faults could not be fixed first, so nothing was flipped",
-            input.display()
-        );
-        version.report = check::report(&version.scene, request.directx_maps);
-        ask_for_flip(&mut version.report, &version.scene, channel)?;
-        version.repair(request, &mut fixed)?;
-        left.extend(unflipped(&version.scene));
+        version.report.findings = vec![flip(&version, channel)?];
+        fixer.made.retain(|(cause, _)| cause.kind() != FindingKind::TangentSign);
+        version = fixer.repaired(version)?;
+        fixer.outcome.left.extend(unflipped(&version.scene));
     }
 
-    let bytes = match kind {
-        Kind::Map if files::extension(version.path) != files::extension(out) => {
-            version.editor(out)?.finish()?
-        }
-        Kind::Map if version.bytes == original => original,
-        Kind::Map => map::with_notes_of(&original, &version.bytes),
-        _ => gltf::moved(&version.bytes, input, out)?,
-    };
-    version.report.findings.retain_mut(|it| !is_blocks(it));
-    left.splice(..0, version.report.findings);
-    left.sort_by_key(|it| it.severity);
-    Ok(Outcome { fixed, left, unread, file: Some((bytes, file_type)) })
+    let (Version { path, mut bytes, scene, mut report }, mut outcome) = (version, fixer.outcome);
+    if kind == Kind::Map && files::extension(path) != files::extension(out) {
+        bytes = Box::new(map::LoneMap(out))
+            .edited(scene, &[])
+            .with_context(|| input.display().to_string())?;
+    } else if !outcome.fixed.is_empty() {
+        map::add_png_notes(&mut bytes, &notes);
+    }
+    report.findings.retain_mut(|finding| !is_blocks(finding));
+    outcome.left.splice(..0, report.findings);
+    outcome.left.sort_by_key(|finding| finding.severity);
+    Ok(Outcome { file: Some((bytes, file_type)), ..outcome })
 }
 
 impl<'a> Version<'a> {
     fn read(path: &'a Path, bytes: Vec<u8>, request: &Request) -> Result<Self> {
-        let scene = import::model_from(path, bytes.clone())?;
+        let scene = import::model_from(path, &bytes)?;
         Ok(Self { path, bytes, report: check::report(&scene, request.directx_maps), scene })
-    }
-
-    fn editor(&self, out: &'a Path) -> Result<Box<dyn Editor + '_>> {
-        Ok(match self.scene.is_lone_map {
-            true => Box::new(map::LoneMap::of(&self.scene, out)),
-            false => Box::new(gltf::Document::open(self.path, &self.bytes, &self.scene)?),
-        })
-    }
-
-    /// Cures its findings and reads the result back, round after round. Says whether that came to an end.
-    fn repair(&mut self, request: &Request<'a>, fixed: &mut Vec<Finding>) -> Result<bool> {
-        for _ in 0..MOST_ROUNDS {
-            let findings = std::mem::take(&mut self.report.findings);
-            let mut editor = self.editor(request.out)?;
-            let (done, left) = cure(findings, editor.as_mut(), &self.scene)
-                .with_context(|| request.input.display().to_string())?;
-            if done.is_empty() {
-                drop(editor);
-                self.report.findings = left;
-                return Ok(true);
-            }
-            fixed.extend(done);
-            let path = if self.scene.is_lone_map { request.out } else { request.input };
-            *self = Self::read(path, editor.finish()?, request)
-                .context("the fixed file cannot be read back")?;
-        }
-        // What is still there was never fixed.
-        fixed.retain(|it| self.report.findings.iter().all(|left| left.kind != it.kind));
-        Ok(self.report.findings.iter().all(|it| it.cures.is_empty()))
     }
 }
 
-/// Gives the findings that were cured, and the rest.
-fn cure(
-    findings: Vec<Finding>,
-    editor: &mut dyn Editor,
-    scene: &Scene,
-) -> Result<(Vec<Finding>, Vec<Finding>)> {
-    // Each cure starts from the file as it was read, so a map or a primitive takes one finding's a round.
-    let subject = |cure: &Cure| match cure {
-        Cure::Map(texture, _) => (Arc::as_ptr(texture), None),
-        Cure::Mesh(mesh, _) => (std::ptr::null(), scene.meshes[*mesh].primitive),
-    };
-    let (mut done, mut left, mut touched) = (Vec::new(), Vec::new(), foldhash::HashSet::default());
-    for mut finding in findings {
-        let refusal = finding.cures.iter().find_map(|it| editor.permits(it).err());
-        finding.cures.retain(|it| editor.permits(it).is_ok());
-        if !finding.cures.is_empty()
-            && finding.cures.iter().all(|it| !touched.contains(&subject(it)))
-        {
-            finding.cures.iter().try_for_each(|it| editor.apply(it))?;
-            touched.extend(finding.cures.iter().map(subject));
-            done.push(finding);
-        } else {
-            finding.message.extend(refusal.map(|why| format!(" It was left, as {why}.")));
-            left.push(finding);
+impl<'a> Fixer<'a> {
+    /// One fault can hide another, so each round's result is read back and checked again.
+    fn repaired(&mut self, mut version: Version<'a>) -> Result<Version<'a>> {
+        loop {
+            let Version { path, bytes, scene, mut report } = version;
+            let (editor, next_path): (Box<dyn Editor>, _) = match scene.is_lone_map {
+                true => (Box::new(map::LoneMap(self.request.out)), self.request.out),
+                false => (Box::new(gltf::Document::open(path, &bytes, &scene)?), path),
+            };
+            let mut chosen = self.choose(&mut report.findings, &scene, editor.as_ref());
+            if chosen.is_empty() {
+                drop(editor);
+                return Ok(Version { path, bytes, scene, report });
+            }
+            let repairs = Vec::from_iter(chosen.iter().flat_map(|finding| &finding.repairs));
+            let edited = editor
+                .edited(scene, &repairs)
+                .with_context(|| self.request.input.display().to_string())?;
+            drop(bytes);
+            version = Version::read(next_path, edited, self.request)
+                .context("the fixed file cannot be read back")?;
+            // A refused flip is no finding of the next version, so it is kept here.
+            self.outcome
+                .left
+                .extend(report.findings.into_iter().filter(|it| it.cause == Cause::FlipRequested));
+            self.outcome
+                .left
+                .extend(chosen.iter_mut().filter_map(|finding| Some(*finding.remainder.take()?)));
+            self.outcome.fixed.extend(chosen);
         }
     }
-    Ok((done, left))
+
+    /// Takes out the findings to repair in this round. Each repair starts from the file as it was
+    /// read, so a map or a primitive takes only one finding's.
+    fn choose(
+        &mut self,
+        findings: &mut Vec<Finding>,
+        scene: &Scene,
+        editor: &dyn Editor,
+    ) -> Vec<Finding> {
+        let subject = |repair: &Repair| match *repair {
+            Repair::Map(material, _) => Subject::MapOfMaterial(material),
+            Repair::Mesh(mesh, _) => Subject::Primitive(scene.meshes[mesh].primitive),
+        };
+        let is_fault = |finding: &&Finding| finding.cause.severity() != Severity::Note;
+        let faulty: HashSet<_> = findings.iter().filter(is_fault).map(Finding::kind).collect();
+        for finding in findings.iter() {
+            self.is_side_note
+                .entry(finding.cause)
+                .or_insert(!is_fault(&finding) && faulty.contains(&finding.kind()));
+        }
+        let mut busy = HashSet::default();
+        let is_chosen = |finding: &mut Finding| {
+            let (cause, is_wanted) = (finding.cause, self.wants(finding.cause));
+            if let Some(why) = finding.repairs.iter().find_map(|it| editor.permits(scene, it).err())
+            {
+                finding.message += &format!(" `fix` cannot repair it, as {why}.");
+            }
+            finding.repairs.retain(|it| {
+                editor.permits(scene, it).is_ok() && !self.made.contains(&(cause, subject(it)))
+            });
+            let subjects = Vec::from_iter(finding.repairs.iter().map(subject));
+            let is_chosen =
+                is_wanted && !subjects.is_empty() && !subjects.iter().any(|it| busy.contains(it));
+            if is_chosen {
+                self.made.extend(subjects.iter().map(|subject| (cause, *subject)));
+                busy.extend(subjects);
+            }
+            is_chosen
+        };
+        findings.extract_if(.., is_chosen).collect()
+    }
+
+    fn wants(&self, cause: Cause) -> bool {
+        let (Request { repair, skip, .. }, kind) = (self.request, cause.kind());
+        match cause.policy() {
+            _ if cause == Cause::FlipRequested => true,
+            _ if skip.contains(&kind) => false,
+            RepairPolicy::Safe => true,
+            // Someone who asks for the warning about a crate to be repaired does not mean the note about the sky.
+            RepairPolicy::OnRequest => repair.contains(&kind) && !self.is_side_note[&cause],
+            RepairPolicy::Manual => false,
+        }
+    }
+}
+
+/// Of a model's maps, those that are seen to be right are flipped only if none is seen to be wrong.
+fn flip(Version { scene, report, .. }: &Version, channel: Channel) -> Result<Finding> {
+    let any = |wanted| report.maps.iter().any(|map| map.is_flipped == Some(wanted));
+    let is_mixed = any(true) && any(false);
+    let maps = report.maps.iter().filter(|map| !is_mixed || map.is_flipped == Some(true));
+    let materials = Vec::from_iter(maps.map(|map| map.material));
+    ensure!(!materials.is_empty(), "{}: it has no normal map to flip", scene.name);
+    let maps =
+        materials.iter().filter_map(|&material| scene.materials[material].normal_map.as_ref());
+    let places = maps.map(|map| map.texture.name.clone()).collect();
+    let repairs = materials
+        .iter()
+        .map(|&material| Repair::Map(material, Recode::Flip(channel as usize)))
+        .collect();
+    Ok(Finding {
+        repairs,
+        ..Finding::of(scene, Cause::FlipRequested, &channel.to_string(), places)
+    })
 }
 
 /// A flip that misses some maps leaves the file with two conventions.
 fn unflipped(scene: &Scene) -> Option<Finding> {
     let maps = scene.unread.iter().filter(|it| it.may_have_normal_maps());
     let maps: Vec<_> = maps.map(|it| it.in_words()).collect();
-    (!maps.is_empty()).then(|| Finding {
-        kind: "unread-map",
-        severity: Severity::Warning,
-        places: vec![scene.name.clone()],
-        message: format!(
-            "The flip did not reach {}. Run `octalab fix --flip` on the image of each normal map that it missed.",
-            maps.join("; ")
-        ),
-        viewpoint: check::Viewpoint::of_all(scene),
-        cures: Vec::new(),
+    (!maps.is_empty()).then(|| {
+        Finding::of(scene, Cause::UnflippedMaps, &maps.join("; "), vec![scene.name.clone()])
     })
-}
-
-/// Of a model's maps, those that are seen to be right are flipped only if none is seen to be wrong.
-fn ask_for_flip(report: &mut Report, scene: &Scene, channel: Channel) -> Result<()> {
-    let any = |wanted| report.flips.iter().any(|(_, flip)| *flip == Some(wanted));
-    let is_mixed = any(true) && any(false);
-    let maps: Vec<_> = report
-        .flips
-        .iter()
-        .filter(|(_, flip)| !is_mixed || *flip == Some(true))
-        .map(|it| &it.0)
-        .collect();
-    ensure!(!maps.is_empty(), "{}: it has no normal map to flip", scene.name);
-    report.findings.retain(|it| !it.kind.starts_with("green-"));
-    let cure = |texture: &&Arc<_>| Cure::Map(Arc::clone(texture), Recode::Flip(channel as usize));
-    report.findings.push(Finding {
-        kind: "green-flipped",
-        severity: Severity::Error,
-        places: maps.iter().map(|it| it.name.clone()).collect(),
-        message: format!("--flip asked for its {channel} to be inverted."),
-        viewpoint: check::Viewpoint::of_all(scene),
-        cures: maps.iter().map(cure).collect(),
-    });
-    Ok(())
 }

@@ -14,7 +14,9 @@ pub mod statistical;
 mod texture;
 mod viewport;
 
-pub use basis::{Basis, Origin, axis_changes, reorderings, rotation_between};
+pub use basis::{Basis, Origin, rotation_between};
+
+pub use crate::catalogue::axes::{axis_changes, reorderings};
 pub use camera::{Camera, DepthKind, Slope};
 pub use channels::{Channels, Part, WIDTHS};
 pub use codec::{Codec, Detail, PROBES, Path};

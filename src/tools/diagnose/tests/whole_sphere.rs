@@ -396,8 +396,12 @@ fn dds_formats_are_read_by_their_names_with_any_pitch() {
             ([pixel, &[0xEE; 3]].concat().repeat(2), Some(pixel.len() as u32 + 3));
         let mut bytes = Vec::new();
         file.write(&mut bytes).unwrap();
-        assert_eq!(load::dds::parse(&bytes).unwrap().values, expected.repeat(2), "{format:?}");
-        assert!(load::dds::parse(&bytes[..bytes.len() - 7 - pixel.len()]).is_err());
+        assert_eq!(
+            load::texels::from_dds(&bytes).unwrap().values,
+            expected.repeat(2),
+            "{format:?}"
+        );
+        assert!(load::texels::from_dds(&bytes[..bytes.len() - 7 - pixel.len()]).is_err());
     }
 }
 
