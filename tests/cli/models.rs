@@ -92,6 +92,8 @@ fn check_gives_a_command_that_runs_and_a_status_for_a_gate() {
     let words = shlex::split(finding["show"].as_str().unwrap()).unwrap();
     let shown = sandbox.json(&format!("render {} --size 64x64 --out a.png", words[1..].join(" ")));
     assert!(number(&shown["pixels"]) > 1000.0);
+    let is_red = |texel: &&image::Rgb<u8>| texel[0] > 2 * texel[1].min(100) + 20;
+    assert!(sandbox.picture("a.png").pixels().filter(is_red).count() > 300);
 }
 
 #[test]
@@ -209,7 +211,7 @@ fn a_folder_is_checked_whole_and_a_map_is_fixed_and_shown() {
     sandbox.write("art/wall.mtl", "newmtl a\nmap_Bump maps/wall_normal.png\n");
     let found = |flags: &str| {
         let report = sandbox.json(&format!("check art {flags}"));
-        assert_eq!(report["files"].as_array().unwrap().len(), 4, "{report}");
+        assert_eq!(report["files"].as_array().unwrap().len(), 5, "{report}");
         let line = |it: &Value| {
             format!(
                 "{} {}",
@@ -221,12 +223,15 @@ fn a_folder_is_checked_whole_and_a_map_is_fixed_and_shown() {
             .join(", ")
             .replace('"', "")
     };
-    assert_eq!(found(""), "lost.obj unread-map, wall.obj not-a-normal-map, down.tif green-flipped");
+    assert_eq!(
+        found(""),
+        "lost.obj unread-map, wall.obj not-a-normal-map, down.tif green-flipped, sky_n.png not-a-normal-map"
+    );
     assert_eq!(
         found("--directx-maps"),
-        "lost.obj unread-map, used.obj green-flipped, wall.obj not-a-normal-map"
+        "lost.obj unread-map, used.obj green-flipped, wall.obj not-a-normal-map, sky_n.png not-a-normal-map"
     );
-    assert!(sandbox.text("check art").contains("3 other image(s)"));
+    assert!(sandbox.text("check art").contains("2 other image(s)"));
     let rendered =
         sandbox.command("render art/wall.obj --size 32x32 --out a.png").output().unwrap();
     let warnings = String::from_utf8_lossy(&rendered.stderr);
@@ -251,4 +256,55 @@ fn a_folder_is_checked_whole_and_a_map_is_fixed_and_shown() {
     sandbox.refuses("check a.stl", 1, "convert it");
     let refused = sandbox.command("fix art/used.obj --out a.obj").output().unwrap();
     assert!(refused.status.code() == Some(1) && !sandbox.path("a.obj").exists());
+}
+
+#[test]
+fn a_gate_ignores_excludes_and_follows_links() {
+    let sandbox = Sandbox::new();
+    for folder in ["art/old", "elsewhere"] {
+        fs::create_dir_all(sandbox.path(folder)).unwrap();
+    }
+    for name in ["art/old/a_normal.png", "elsewhere/b_normal.png"] {
+        bumps(-1.0).save(sandbox.path(name)).unwrap();
+    }
+    image::RgbImage::from_pixel(8, 8, image::Rgb([200, 40, 40]))
+        .save(sandbox.path("art/ui-normal.png"))
+        .unwrap();
+    #[cfg(unix)]
+    std::os::unix::fs::symlink("../elsewhere", sandbox.path("art/linked")).unwrap();
+    let status = |flags: &str| {
+        sandbox.command(&format!("check art --strict {flags}")).output().unwrap().status.code()
+    };
+    assert_eq!(status("--exclude old"), Some(i32::from(cfg!(unix))));
+    assert_eq!(status("--exclude old --ignore green-flipped:b_*.png"), Some(0));
+    assert_eq!(status("--ignore green-flipped:b_*.png"), Some(1));
+    let report = sandbox.json("check art --ignore green-flipped");
+    assert!(
+        report["ignored"][0]["kind"] == "green-flipped"
+            && report["findings"][0]["severity"] == "note",
+        "{report}"
+    );
+    let text = sandbox.text("check art --ignore green-flipped");
+    assert!(text.contains("Notes: 1 not-a-normal-map") && !text.contains("ui-normal"), "{text}");
+    sandbox.refuses("check art --ignore green", 2, "green-flipped");
+}
+
+#[test]
+fn fix_repairs_what_is_asked_for_and_skips_what_is_not() {
+    let sandbox = Sandbox::new();
+    let mut map = bumps(-1.0);
+    map.pixels_mut().for_each(|texel| texel[2] = 0);
+    map.save(sandbox.path("a.png")).unwrap();
+    let fixed = |flags: &str| {
+        let outcome = sandbox.json(&format!("fix a.png --out b.png {flags}"));
+        Vec::from_iter(
+            outcome["fixed"].as_array().unwrap().iter().map(|it| it["kind"].as_str().unwrap()),
+        )
+        .join(" ")
+    };
+    assert_eq!(fixed(""), "not-a-normal-map");
+    assert_eq!(fixed("--skip not-a-normal-map"), "");
+    assert_eq!(fixed("--repair green-flipped"), "not-a-normal-map green-flipped");
+    assert!(sandbox.text("fix a.png --out b.png").contains("--repair green-flipped"));
+    sandbox.refuses("fix a.png --out b.png --repair faceted", 2, "no repair");
 }

@@ -28,10 +28,12 @@ pub struct Model {
     /// The first mesh's morph target: how its positions and its normals move.
     pub target: Option<[Vec<Vec3>; 2]>,
     pub material: Value,
+    /// How many primitives each mesh is split into. They share its vertices.
+    pub primitives: usize,
 }
 
 /// A lumpy ball, whose halves have mirrored UVs.
-fn ball(random: &mut Rng, centre: Vec3, stretch: Vec3) -> Mesh {
+pub fn ball(random: &mut Rng, centre: Vec3, stretch: Vec3) -> Mesh {
     let (size, phase) = (stretch * vec3(1.0, 0.8 + 0.4 * random.f32(), 1.0), TAU * random.f32());
     let point = |uv: Vec2| {
         let ((sin, cos), (ring, depth)) = ((TAU * uv.x).sin_cos(), (PI * uv.y).sin_cos());
@@ -50,7 +52,7 @@ fn ball(random: &mut Rng, centre: Vec3, stretch: Vec3) -> Mesh {
     mesh
 }
 
-fn cube(centre: Vec3, half_side: f32) -> Mesh {
+pub fn cube(centre: Vec3, half_side: f32) -> Mesh {
     let mut mesh = Mesh::default();
     for normal in Vec3::AXES.into_iter().flat_map(|it| [it, -it]) {
         let (a, b) = normal.any_orthonormal_pair();
@@ -78,8 +80,15 @@ fn relief(random: &mut Rng) -> Rgba32FImage {
 }
 
 impl Model {
-    fn of(meshes: Vec<Mesh>) -> Self {
-        Self { meshes, map: None, jpeg_quality: None, target: None, material: json!({}) }
+    pub fn of(meshes: Vec<Mesh>) -> Self {
+        Self {
+            meshes,
+            map: None,
+            jpeg_quality: None,
+            target: None,
+            material: json!({}),
+            primitives: 1,
+        }
     }
 
     pub fn healthy(seed: u64) -> Self {
@@ -111,7 +120,7 @@ impl Model {
         self.target = None;
     }
 
-    fn tangents(&mut self, change: impl Fn(Vec4) -> Vec4) {
+    pub fn tangents(&mut self, change: impl Fn(Vec4) -> Vec4) {
         self.meshes.iter_mut().flat_map(|it| &mut it.tangents).for_each(|it| *it = change(*it));
     }
 
@@ -126,7 +135,7 @@ impl Model {
         self.meshes.iter_mut().flat_map(|it| &mut it.triangles).for_each(|it| it.swap(1, 2));
     }
 
-    fn turn_inside_out(&mut self) {
+    pub fn turn_inside_out(&mut self) {
         self.normals(|it| -it);
         self.tangents(|it| it.with_w(-it.w));
         self.rewind();
@@ -152,9 +161,7 @@ impl Model {
                 Vec::from_iter(mesh.vertices.iter().map(|it| part(it).to_array()))
             };
             let attributes = json!({ "POSITION": file.positions(&of(|it| it.position)), "NORMAL": file.accessor(&of(|it| it.normal)) });
-            let indices = file.accessor::<u32, 1>(mesh.triangles.as_flattened().as_chunks().0);
-            let mut primitive =
-                json!({ "attributes": attributes, "indices": indices, "material": 0 });
+            let mut primitive = json!({ "attributes": attributes, "material": 0 });
             if !mesh.uvs.is_empty() {
                 primitive["attributes"]["TEXCOORD_0"] = file
                     .accessor(&Vec::from_iter(mesh.uvs.iter().map(|it| [it.x, 1.0 - it.y])))
@@ -169,7 +176,13 @@ impl Model {
                     target.each_ref().map(|it| file.positions(bytemuck::cast_slice(it)));
                 primitive["targets"] = json!([{ "POSITION": moves, "NORMAL": turns }]);
             }
-            file.push("meshes", json!({ "primitives": [primitive] }));
+            let runs = mesh.triangles.chunks(mesh.triangles.len().div_ceil(self.primitives));
+            let primitives = Vec::from_iter(runs.map(|run| {
+                primitive["indices"] =
+                    file.accessor::<u32, 1>(run.as_flattened().as_chunks().0).into();
+                primitive.clone()
+            }));
+            file.push("meshes", json!({ "primitives": primitives }));
             file.push("nodes", json!({ "mesh": index }));
         }
         if let Some(image) = self.image() {
@@ -181,17 +194,17 @@ impl Model {
         file
     }
 
-    fn report(&self) -> Report {
+    pub fn report(&self) -> Report {
         report(&scene_of(self.glb()), false)
     }
 }
 
 fn scene_of(file: Glb) -> Scene {
-    import::model_from(Path::new("a.glb"), file.into_bytes().unwrap()).unwrap()
+    import::model_from(Path::new("a.glb"), &file.into_bytes().unwrap()).unwrap()
 }
 
 pub fn kinds(findings: &[Finding]) -> String {
-    Vec::from_iter(findings.iter().map(|it| format!("{} {}", it.severity.name(), it.kind)))
+    Vec::from_iter(findings.iter().map(|it| format!("{} {}", it.severity.name(), it.kind())))
         .join(", ")
 }
 
@@ -202,16 +215,20 @@ fn curved(curve: fn(f64) -> f64) -> impl Fn(Vec4) -> Vec4 {
 /// What is found, some words of its message, and how it is planted.
 pub type Planted = (&'static str, &'static str, fn(&mut Model));
 
-pub const CURABLE: [Planted; 19] = [
+pub const REPAIRABLE: [Planted; 20] = [
+    ("warning non-unit-normals", "unit length", |it| {
+        it.meshes.iter_mut().flat_map(|it| &mut it.vertices).for_each(|it| it.normal *= 0.25);
+        it.target.iter_mut().flat_map(|it| &mut it[1]).for_each(|it| *it *= 0.25);
+    }),
     ("error normals-off-surface", "as (x, z, y)", |it| it.normals(|n| vec3(n.x, n.z, n.y))),
     ("error normals-off-surface", "as (x, z, -y)", |it| {
         it.normals(|n| vec3(n.x, -n.z, n.y));
         it.tangents(|t| Vec4::new(t.x, -t.z, t.y, t.w));
     }),
-    ("error normals-off-surface", "scaled by (1.00, 0.3", |it| {
+    ("warning normals-off-surface", "scaled by (1.00, 0.3", |it| {
         it.normals(|n| n * vec3(1.0, 3.0, 1.0))
     }),
-    ("error normals-off-surface", "the matrix", |it| {
+    ("warning normals-off-surface", "the matrix", |it| {
         it.normals(|n| Mat3::from_rotation_y(0.6) * n)
     }),
     ("error normals-off-surface", "Morph targets", |it| {
@@ -236,7 +253,7 @@ pub const CURABLE: [Planted; 19] = [
     ("error not-a-normal-map", "blue is empty", |it| it.texels(|t| t.with_z(0.0))),
 ];
 
-const OTHERS: [Planted; 13] = [
+pub const OTHERS: [Planted; 13] = [
     ("error green-flipped", "flipped red", |it| it.texels(|t| t.with_y(1.0 - t.y))),
     ("error green-flipped", "flipped red", |it| it.texels(|t| t.with_x(1.0 - t.x))),
     ("note green-unknown", "cannot tell", |it| it.texels(|_| Vec4::new(0.5, 0.5, 1.0, 1.0))),
@@ -286,7 +303,7 @@ fn each_planted_fault_is_one_finding_and_its_healthy_twin_has_none() {
     let mut wrong = Vec::new();
     for seed in 0..3 {
         assert_eq!(kinds(&Model::healthy(seed).report().findings), "");
-        for (kind, words, plant) in CURABLE.into_iter().chain(OTHERS) {
+        for (kind, words, plant) in REPAIRABLE.into_iter().chain(OTHERS) {
             let mut model = Model::healthy(seed);
             plant(&mut model);
             let found = model.report().findings;
@@ -334,10 +351,7 @@ fn what_artists_do_on_purpose_raises_no_warning() {
         ("bush", Model::of(vec![bush])),
         ("grass", Model::of(vec![grass])),
         ("room", Model::of(vec![inverted(5.0), cube(-4.0 * Vec3::Y, 1.0)])),
-        (
-            "sky",
-            Model { material: json!({ "name": "NightSky" }), ..Model::of(vec![inverted(5.0)]) },
-        ),
+        ("sky", Model::of(vec![inverted(50.0), cube(Vec3::ZERO, 1.0)])),
         ("hollow", Model::of(vec![inverted(0.9), cube(Vec3::ZERO, 1.0)])),
         ("fine JPEG", Model { jpeg_quality: Some(97), ..Model::healthy(1) }),
         ("low-poly", low_poly),
@@ -355,7 +369,7 @@ fn what_artists_do_on_purpose_raises_no_warning() {
     ];
     for (name, model) in models {
         let report = model.report();
-        assert_eq!(report.faults(), 0, "{name}: {}", kinds(&report.findings));
+        assert_eq!(report.faults(), 0, "{name}: {}", report.findings[0].message);
     }
     for scene in <&crate::lessons::BuiltIn as crate::registry::Choice>::all()
         .filter(|it| !["card", "fold"].contains(&it.name))
@@ -405,7 +419,63 @@ fn a_finding_is_seen_from_its_front_with_its_place_marked() {
     model.meshes[1].uvs.iter_mut().filter(|uv| uv.y > 0.7).for_each(|uv| *uv = vec2(0.5, 0.7));
     let found = model.report().findings;
     let Viewpoint { camera, mark, .. } =
-        found.iter().find(|it| it.kind == "degenerate-uv").unwrap().viewpoint;
+        found.iter().find(|it| it.kind() == FindingKind::DegenerateUv).unwrap().viewpoint;
     let mark = mark.unwrap().centre;
     assert!(mark.x > 3.0 && mark.y > 0.4 && camera.eye.y > mark.y, "{mark} {camera:?}");
+}
+
+#[test]
+fn a_name_or_an_alpha_mode_switches_no_test_off() {
+    for material in [
+        json!({ "name": "Toon_Leaf_Sky" }),
+        json!({ "alphaMode": "MASK", "pbrMetallicRoughness": { "baseColorTexture": { "index": 0 } } }),
+    ] {
+        let mut model = Model { material, ..Model::healthy(2) };
+        let mut turned = model.clone();
+        model.normals(|n| -n);
+        turned.turn_inside_out();
+        assert_eq!(
+            [model, turned].map(|it| kinds(&it.report().findings)),
+            ["error inverted-normals", "warning inside-out"]
+        );
+    }
+}
+
+#[test]
+fn the_verdict_depends_neither_on_the_order_of_triangles_nor_on_the_primitives() {
+    let mut wrong = Vec::new();
+    for (seed, (kind, words, plant)) in (0..).zip(REPAIRABLE.into_iter().chain(OTHERS)) {
+        let mut model = Model { primitives: 2 + seed as usize % 3, ..Model::healthy(seed) };
+        plant(&mut model);
+        let in_order = kinds(&model.report().findings);
+        model.meshes.iter_mut().for_each(|mesh| Rng::with_seed(seed).shuffle(&mut mesh.triangles));
+        let shuffled = kinds(&model.report().findings);
+        wrong.extend(
+            (in_order != kind || shuffled != kind)
+                .then(|| format!("{kind} ({words}): {in_order}; {shuffled}")),
+        );
+    }
+    assert!(wrong.is_empty(), "{wrong:#?}");
+}
+
+#[test]
+fn signs_that_cancel_a_shared_map_and_a_fault_on_a_speck_are_notes() {
+    let mut shared = Model::healthy(3);
+    shared.texels(|t| t.with_y(1.0 - t.y));
+    shared.tangents(|t| t.with_w(-t.w));
+    assert_eq!(kinds(&shared.report().findings), "note tangent-sign");
+
+    let mut speck = Model::of(vec![cube(Vec3::ZERO, 0.01)]);
+    speck.normals(|n| -n);
+    speck.meshes.push(cube(5.0 * Vec3::X, 1.0));
+    let mut file = speck.glb();
+    (file.json["nodes"][0]["name"], file.json["materials"][0]["name"]) =
+        ("Rivet".into(), "Brass".into());
+    let found = report(&scene_of(file), false).findings;
+    assert_eq!(kinds(&found), "note inverted-normals");
+    assert!(
+        found[0].place().contains("'Rivet'") && found[0].place().contains("'Brass'"),
+        "{}",
+        found[0].place()
+    );
 }

@@ -8,35 +8,53 @@ use super::*;
 use crate::{
     import::gltf::File,
     io::glb,
-    tools::check::tests::{CURABLE, Model, kinds},
+    registry::Choice,
+    tools::check::tests::{Model, REPAIRABLE, kinds},
 };
 
 /// The files are written to a folder, and the first is fixed.
-fn fixed(files: &[(&str, &[u8])], out: &str, flip: Option<Channel>) -> (Outcome, Scene) {
-    let folder = tempfile::tempdir().unwrap();
+pub fn fixed_with(
+    files: &[(&str, &[u8])],
+    out: &str,
+    flip: Option<Channel>,
+    repair: &[FindingKind],
+) -> Result<(Outcome, Scene)> {
+    let folder = tempfile::tempdir()?;
     let (input, out) = (folder.path().join(files[0].0), folder.path().join(out));
-    fs::create_dir_all(files::folder_of(&out)).unwrap();
-    files.iter().for_each(|(name, bytes)| fs::write(folder.path().join(name), bytes).unwrap());
-    let outcome = fix(&Request { input: &input, out: &out, flip, directx_maps: false }).unwrap();
-    let scene = import::model_from(&out, outcome.file.clone().unwrap().0).unwrap();
-    (outcome, scene)
+    fs::create_dir_all(files::folder_of(&out))?;
+    files.iter().try_for_each(|(name, bytes)| fs::write(folder.path().join(name), bytes))?;
+    let outcome =
+        fix(&Request { input: &input, out: &out, flip, directx_maps: false, repair, skip: &[] })?;
+    let scene = import::model_from(&out, &outcome.file.as_ref().unwrap().0)?;
+    Ok((outcome, scene))
+}
+
+pub fn every_repair_but_a_flip() -> Vec<FindingKind> {
+    FindingKind::all().filter(|kind| *kind != FindingKind::GreenFlipped).collect()
+}
+
+fn fixed(files: &[(&str, &[u8])], out: &str, flip: Option<Channel>) -> (Outcome, Scene) {
+    fixed_with(files, out, flip, &every_repair_but_a_flip()).unwrap()
 }
 
 /// The mean gaps between two scenes' normals, tangents and texels.
-fn gaps(a: &Scene, b: &Scene) -> [f32; 3] {
+pub fn gaps(a: &Scene, b: &Scene) -> [f32; 3] {
     let corners = |scene: &Scene| {
         let of = |mesh: &crate::scene::Mesh| {
-            Vec::from_iter(
-                mesh.triangles
-                    .as_flattened()
-                    .iter()
-                    .map(|&it| (mesh.vertices[it as usize].normal, mesh.tangents[it as usize])),
-            )
+            Vec::from_iter(mesh.triangles.as_flattened().iter().map(|&it| {
+                (
+                    mesh.vertices[it as usize].normal,
+                    mesh.tangents.get(it as usize).copied().unwrap_or_default(),
+                )
+            }))
         };
         Vec::from_iter(scene.meshes.iter().flat_map(of))
     };
     let texels = |scene: &Scene| {
-        scene.materials[0].normal_map.as_ref().unwrap().texture.pixels.to_rgba32f().into_raw()
+        scene.materials[0]
+            .normal_map
+            .as_ref()
+            .map_or(vec![0.0], |map| map.texture.pixels.to_rgba32f().into_raw())
     };
     let mean = |gaps: Vec<f32>| gaps.iter().sum::<f32>() / gaps.len() as f32;
     let pairs = || corners(a).into_iter().zip(corners(b));
@@ -48,12 +66,12 @@ fn gaps(a: &Scene, b: &Scene) -> [f32; 3] {
 }
 
 #[test]
-fn each_curable_fault_is_undone_and_a_healthy_file_is_copied() {
+fn each_repairable_fault_is_undone_and_a_healthy_file_is_copied() {
     let bytes = Model::healthy(5).glb().into_bytes().unwrap();
     let (outcome, healthy) = fixed(&[("a.glb", &bytes)], "b.glb", None);
     assert!(outcome.fixed.is_empty() && outcome.file.unwrap().0 == bytes);
     let mut wrong = Vec::new();
-    for (kind, words, plant) in CURABLE {
+    for (kind, words, plant) in REPAIRABLE {
         let mut model = Model::healthy(5);
         plant(&mut model);
         let (outcome, scene) =
@@ -82,7 +100,10 @@ fn following_all_of_the_advice_leaves_a_correct_model() {
     model.texels(|t| glam::vec4(1.0, 1.0 - t.y, 1.0, t.x));
     model.meshes.iter_mut().flat_map(|it| &mut it.tangents).for_each(|it| it.w = 1.0);
     let bytes = model.glb().into_bytes().unwrap();
-    assert_eq!(kinds(&fixed(&[("a.glb", &bytes)], "b.glb", None).0.left), "error green-flipped");
+    assert_eq!(
+        kinds(&fixed(&[("a.glb", &bytes)], "b.glb", None).0.left),
+        "error green-flipped, note tangent-sign"
+    );
     let (outcome, scene) = fixed(&[("a.glb", &bytes)], "b.glb", Some(Channel::Green));
     assert!(
         outcome.left.is_empty() && gaps(&scene, &healthy).iter().all(|it| *it < 0.01),
@@ -181,9 +202,8 @@ fn everything_else_survives_exactly() {
             let read = |name| {
                 stored
                     .vectors(
-                        file.json["meshes"][1]["primitives"][0]["attributes"][name]
-                            .as_u64()
-                            .unwrap() as usize,
+                        &file.json["meshes"][1]["primitives"][0]["attributes"][name],
+                        0..stored.vertex_count,
                     )
                     .unwrap()
             };
@@ -229,4 +249,64 @@ fn a_flip_says_which_maps_it_missed_and_a_png_keeps_its_text() {
     let noted = [&png[..33], note, &png[33..]].concat();
     let flipped = fixed(&[("a.png", &noted)], "b.png", Some(Channel::Green)).0.file.unwrap().0;
     assert!(flipped != noted && flipped.windows(note.len()).filter(|it| it == note).count() == 1);
+}
+
+#[test]
+fn shared_accessors_stay_shared_and_morph_targets_follow() {
+    let healthy = Model { primitives: 40, ..Model::healthy(9) };
+    let mut model = healthy.clone();
+    let turned = |it: glam::Vec3| glam::vec3(it.x, -it.z, it.y);
+    model
+        .meshes
+        .iter_mut()
+        .flat_map(|it| &mut it.vertices)
+        .for_each(|it| it.normal = turned(it.normal));
+    model.target.as_mut().unwrap()[1].iter_mut().for_each(|it| *it = turned(*it));
+    let bytes = model.glb().into_bytes().unwrap();
+    let written = fixed_with(&[("a.glb", &bytes)], "b.glb", None, &[]).unwrap().0.file.unwrap().0;
+    let file = File::open(Path::new("b.glb"), &written).unwrap();
+    let primitives = file.json["meshes"][0]["primitives"].as_array().unwrap();
+    assert!(
+        primitives
+            .iter()
+            .all(|it| ["attributes", "targets"].iter().all(|key| it[key] == primitives[0][key]))
+    );
+    let stored = import::gltf::Stored::of(&file, [0, 0]).unwrap();
+    let offsets =
+        stored.vectors(&primitives[0]["targets"][0]["NORMAL"], 0..stored.vertex_count).unwrap();
+    assert!(
+        offsets.iter().zip(&healthy.target.unwrap()[1]).all(|(a, b)| a
+            .truncate()
+            .as_vec3()
+            .distance(*b)
+            < 1e-5)
+    );
+}
+
+#[test]
+fn a_texture_that_was_found_loosely_is_found_from_another_folder() {
+    let model = Model::healthy(9);
+    for uri in ["textures/N.png", "C:%5CUsers%5Cme%5Cn.png", "/home/me/n.png"] {
+        let mut file = model.glb();
+        file.json["images"] = json!([{ "uri": uri }]);
+        let files =
+            [("a.glb", &file.into_bytes().unwrap()[..]), ("n.png", &model.image().unwrap())];
+        assert!(fixed(&files, "out/b.glb", None).1.has_normal_maps(), "{uri}");
+    }
+}
+
+#[test]
+fn a_map_with_channels_that_would_be_lost_is_refused() {
+    use exr::prelude::*;
+    let channel = |name, value: f32| AnyChannel::new(name, FlatSamples::F32(vec![value; 64]));
+    let channels =
+        [channel("R", 0.5), channel("G", 0.5), channel("B", 1.0), channel("height.Y", 0.3)];
+    let mut file = std::io::Cursor::new(Vec::new());
+    Image::from_channels((8, 8), AnyChannels::sort(channels.into_iter().collect()))
+        .write()
+        .to_buffered(&mut file)
+        .unwrap();
+    let error =
+        fixed_with(&[("a.exr", file.get_ref())], "b.exr", Some(Channel::Green), &[]).err().unwrap();
+    assert!(format!("{error:#}").contains("would be lost"), "{error:#}");
 }
