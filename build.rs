@@ -20,7 +20,6 @@ const SDK_VARIABLES: [&str; 2] = ["SHADERC_LIB_DIR", "VULKAN_SDK"];
 fn main() {
     println!("cargo::rerun-if-changed=shaders");
     println!("cargo::rerun-if-changed=assets");
-    println!("cargo::rerun-if-changed=src/codec");
     for variable in SDK_VARIABLES {
         println!("cargo::rerun-if-env-changed={variable}");
     }

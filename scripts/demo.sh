@@ -3,4 +3,5 @@
 set -euo pipefail
 root=$(dirname "$0")/..
 "$root/scripts/install-packages.sh" run
-exec cargo run --release --locked --manifest-path "$root/Cargo.toml" -- "$@"
+# With the profile and the features of scripts/test.sh, so that the two share one build.
+exec cargo run --locked --features desktop-tests --manifest-path "$root/Cargo.toml" -- "$@"

@@ -23,6 +23,8 @@ for parser in ${PARSERS:-obj gltf fbx dds ktx2 npy directions spec}; do
         directions) head -5 tests/data/directions-10k.txt >"$corpus/seed" ;;
         spec) printf oct:rg8:no-unfold >"$corpus/seed" ;;
     esac
-    # The parsers are safe Rust, so panics and hangs are all there is to find, and no sanitiser is needed.
-    PARSER=$parser cargo fuzz run --fuzz-dir tests/fuzz --sanitizer none parsers "$corpus" -- -max_total_time="${1:-600}" -timeout=10
+    # Only these two need the engine, which takes minutes more to build.
+    case $parser in directions | spec) features=octalab ;; *) features= ;; esac
+    # The parsers are safe Rust but for ufbx, so panics, crashes and hangs are what there is to find.
+    PARSER=$parser cargo fuzz run --fuzz-dir tests/fuzz --features "$features" --sanitizer none parsers "$corpus" -- -max_total_time="${1:-600}" -timeout=10
 done

@@ -32,9 +32,9 @@ use self::viewer::Viewer;
 use crate::{
     gpu::{GpuOptions, RenderDoc},
     import::Loading,
+    inspect::check::CheckedModel,
     lessons::{Placement, Presentation},
     render::Size,
-    tools::check::CheckedModel,
 };
 
 pub struct Start {

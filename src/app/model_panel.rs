@@ -8,7 +8,7 @@ use super::{
     state::{SceneChoice, State},
     widgets::WARNING,
 };
-use crate::tools::check::CheckedModel;
+use crate::inspect::check::CheckedModel;
 
 /// A list any longer would slow every frame. `octalab check` gives them all.
 const MOST_SHOWN: usize = 50;

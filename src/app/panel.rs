@@ -12,7 +12,7 @@ use super::{
 use crate::{
     catalogue::{Fault, Format, Preset},
     registry::{Choice, Cycle},
-    render::{Codec, Compare, ErrorScale, Layout, Light, Rounding, VertexStorage},
+    render::{Codec, Compare, ErrorScale, Layout, Light, Mode, Rounding, VertexStorage},
     scene::{from_angles, showroom, to_angles},
 };
 
@@ -124,8 +124,9 @@ fn tools(ui: &mut Ui, state: &mut State) {
 const UNAVAILABLE: &str = "unavailable on this device";
 
 fn presets(available: &[&'static Format]) -> impl Iterator<Item = Entry<&'static Preset>> {
-    let is_missing =
-        |preset: &Preset| !preset.mode().is_ok_and(|mode| available.contains(&mode.format()));
+    let is_missing = |preset: &Preset| {
+        !Mode::of_preset(preset).is_ok_and(|mode| available.contains(&mode.format()))
+    };
     <&Preset>::all().map(move |preset| Entry::of(preset, is_missing(preset).then_some(UNAVAILABLE)))
 }
 

@@ -13,11 +13,11 @@ use super::keys::Action;
 use crate::{
     catalogue::Format,
     import::Loading,
+    inspect::check::CheckedModel,
     lessons::{BuiltIn, Place, Placement, Presentation},
     registry::{Choice, Cycle, others_of},
     render::{Codec, CodecFile, Compare, Light, Mode, Rounding, Size},
     scene::{fold, showroom},
-    tools::check::CheckedModel,
 };
 
 /// What T turns on in a scene that has no stretch of its own.

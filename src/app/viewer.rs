@@ -34,7 +34,7 @@ use crate::{
     lessons::Presentation,
     registry::Choice,
     render::{Frame, Overlay, PendingInspection, Renderer, RoundTrip, Size, is_available},
-    tools::user_codec::Language,
+    user_codec::Language,
 };
 
 /// How long a frame waits for mipmaps and tangents before it is drawn without them.

@@ -15,13 +15,13 @@ use super::{
 use crate::{
     gpu::GpuOptions,
     io::outputs::{self, PNG},
-    registry::Choice,
-    render::{Settings, Shading},
-    scene::Stretch,
-    tools::measure::{
+    measure::{
         advice::{self, Advice, Trial},
         contact_sheet::contact_sheet,
     },
+    registry::Choice,
+    render::{Settings, Shading},
+    scene::Stretch,
 };
 
 #[derive(Args)]

@@ -14,6 +14,7 @@ use crate::{
     catalogue::{Encoding, Fault, Format, Preset},
     gpu::{Gpu, GpuOptions, compiler},
     import,
+    inspect::check::{self, Mark, Part},
     lessons::{BuiltIn, Lesson, Placement, Presentation},
     registry::Choice,
     render::{
@@ -21,10 +22,7 @@ use crate::{
         RoundTrip, Rounding, Shading, Size, Space, VertexStorage, View,
     },
     scene::{Panorama, Scene, fold},
-    tools::{
-        check::{self, Mark, Part},
-        user_codec::{Define, Language, Request},
-    },
+    user_codec::{Define, Language, Request},
 };
 
 #[derive(Args, Default, PartialEq)]
@@ -100,7 +98,7 @@ impl ModeFlags {
 
     /// `base`, with what the flags change.
     fn over(&self, base: &Mode) -> Result<Mode> {
-        let mut mode = self.preset.map_or(Ok(base.without_fault()), Preset::mode)?;
+        let mut mode = self.preset.map_or(Ok(base.without_fault()), Mode::of_preset)?;
         mode.space = self.space.unwrap_or(mode.space);
         let (codec, own_format) = match self.chosen_codec()? {
             Some(codec) => (codec.clone(), codec.default_format()?),

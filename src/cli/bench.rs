@@ -14,9 +14,9 @@ use super::{
 use crate::{
     gpu::GpuOptions,
     io::limits,
+    measure::bench::{self, Timing},
     registry::Choice,
     render::is_available,
-    tools::measure::bench::{self, Timing},
 };
 
 #[derive(Args)]

@@ -7,8 +7,8 @@ use clap::Args;
 
 use super::output::print;
 use crate::{
+    inspect::card,
     io::{glb::GLB, outputs},
-    tools::card,
 };
 
 #[derive(Args)]

@@ -12,11 +12,11 @@ use super::{
 };
 use crate::{
     import::Kind,
-    registry::Choice,
-    tools::check::{
+    inspect::check::{
         Batch, Finding, Ignore, Need, Report, Severity,
         inputs::{Glob, Inputs},
     },
+    registry::Choice,
 };
 
 #[derive(Args)]

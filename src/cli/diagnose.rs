@@ -16,13 +16,11 @@ use super::{
 use crate::{
     catalogue::{Encoding, Fault, Format},
     gpu::{Gpu, GpuOptions},
+    inspect::diagnose::{self, Channels, Diagnosis, Given, Kind, Located, Pixel, Viewport, Wanted},
     io::{files, outputs},
+    plot,
     registry::Choice,
     render::{Codec, Mode, RoundTrip, is_available},
-    tools::{
-        diagnose::{self, Channels, Diagnosis, Given, Kind, Located, Pixel, Viewport, Wanted},
-        plot,
-    },
 };
 
 /// The targets that a codec is tried in if the user names none.

@@ -6,12 +6,10 @@ use clap::Args;
 use super::{arguments::ModeFlags, output::print, usage, values::choice};
 use crate::{
     catalogue::{Fault, Kind, directions},
+    export::{self, Language, Prefix},
     gpu::{Gpu, GpuOptions},
+    measure::{DEFAULT_SAMPLES, error_over},
     render::{RoundTrip, Rounding},
-    tools::{
-        export::{self, Language, Prefix},
-        measure::{DEFAULT_SAMPLES, error_over},
-    },
 };
 
 #[derive(Args)]

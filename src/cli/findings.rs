@@ -5,7 +5,7 @@ use std::path::Path;
 use serde_json::{Value, json};
 
 use super::output::printable;
-use crate::{registry::Choice, tools::check::Finding};
+use crate::{inspect::check::Finding, registry::Choice};
 
 pub fn as_json(finding: &Finding, file: &Path) -> Value {
     json!({

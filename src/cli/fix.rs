@@ -13,11 +13,11 @@ use super::{
     values::choice,
 };
 use crate::{
-    io::outputs,
-    tools::{
+    inspect::{
         check::{Finding, FindingKind, RepairPolicy},
         fix::{self, Channel, Outcome, Request},
     },
+    io::outputs,
 };
 
 #[derive(Args)]

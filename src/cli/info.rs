@@ -9,8 +9,8 @@ use serde_json::json;
 use super::output::{Table, print, print_json};
 use crate::{
     import::{self, Progress, Tangents},
+    inspect::check::{self, Finding, FindingKind},
     scene::{Map, Material, Mesh},
-    tools::check::{self, Finding, FindingKind},
 };
 
 #[derive(Args)]

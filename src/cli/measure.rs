@@ -19,9 +19,9 @@ use crate::{
         limits,
         outputs::{self, PNG},
     },
+    measure::{DEFAULT_SAMPLES, Measurement, Sample, direction_file, measure, plots},
     registry::Choice,
     render::{Precision, RoundTrip, is_available},
-    tools::measure::{DEFAULT_SAMPLES, Measurement, Sample, direction_file, measure, plots},
 };
 
 #[derive(Args)]

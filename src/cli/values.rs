@@ -8,11 +8,11 @@ use image::ImageFormat;
 
 use crate::{
     catalogue::unit_direction,
+    inspect::check::{Mark, Part},
     io::limits,
     lessons::Lesson,
     registry::Choice,
     render::Size,
-    tools::check::{Mark, Part},
 };
 
 /// A row of a table, by name. Help and completions list the names.

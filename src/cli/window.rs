@@ -7,10 +7,10 @@ use super::{arguments::Show, output::print};
 use crate::{
     app,
     gpu::{GpuOptions, RenderDoc},
+    inspect::check::CheckedModel,
     io::outputs,
     registry::Choice,
     scene::showroom,
-    tools::check::CheckedModel,
 };
 
 #[derive(Args, Default, PartialEq)]

@@ -3,7 +3,7 @@
 use egui::{Align2, Color32, FontId, Painter, Pos2, Stroke, vec2};
 use glam::{DMat3, DVec3, dvec3};
 
-use crate::{render::labels, scene::Camera, tools::check::Mark};
+use crate::{inspect::check::Mark, render::labels, scene::Camera};
 
 /// How far the axes and their labels reach from their origin, in points.
 pub const AXES_REACH: f32 = 74.0;

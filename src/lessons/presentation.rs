@@ -9,13 +9,13 @@ use glam::{DMat3, DVec3};
 use super::{BuiltIn, Place, arrows, explorer::Explorer};
 use crate::{
     catalogue::Fault,
+    inspect::check::{Mark, Part, Viewpoint},
     registry::Choice,
     render::{
         Compare, CompareStyle, Light, Mode, Renderer, Settings, Shading, Size, Space, aspect,
         labels,
     },
     scene::{Scene, fold},
-    tools::check::{Mark, Part, Viewpoint},
 };
 
 #[derive(Clone)]

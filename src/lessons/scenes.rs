@@ -5,12 +5,13 @@ use std::f64::consts::FRAC_PI_2;
 
 use anyhow::Result;
 use glam::{DMat4, DVec2, DVec3, Vec3, dvec2, dvec3, vec3};
+use include_dir::{Dir, include_dir};
 
 use crate::{
     import,
+    inspect::card,
     registry::table,
     scene::{Instance, Material, Mesh, Scene, Staging, Stretch, fold, shapes, showroom},
-    tools::card,
 };
 
 pub struct BuiltIn {
@@ -139,7 +140,9 @@ fn axes() -> Result<Scene> {
 }
 
 fn armor() -> Result<Scene> {
-    let (mut scene, mut banner) = (import::asset("plate.obj")?, import::asset("banner.obj")?);
+    static ASSETS: Dir = include_dir!("$CARGO_MANIFEST_DIR/assets");
+    let asset = |name: &str| import::model_in(&import::Store::Embedded(&ASSETS), name.as_ref());
+    let (mut scene, mut banner) = (asset("plate.obj")?, asset("banner.obj")?);
     for submesh in banner.meshes.iter_mut().flat_map(|mesh| &mut mesh.submeshes) {
         submesh.material += scene.materials.len();
     }

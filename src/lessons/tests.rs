@@ -7,7 +7,8 @@ use super::{
     *,
 };
 use crate::{
-    catalogue::{Domain, angle_deg, directions, tests::codec},
+    catalogue::{Domain, angle_deg, directions},
+    fixtures::codec,
     gpu::tests::with_gpu,
     registry::Choice,
     render::{Renderer, Size, tests::mode},
@@ -95,5 +96,13 @@ fn lessons_keep_their_keys_and_define_each_term_where_it_first_stands() {
     for (term, definition) in definitions {
         let first = Place::all().map(|place| place.step().caption).find(|text| text.contains(term));
         assert!(first.unwrap().contains(definition), "{term}");
+    }
+}
+
+#[test]
+fn check_finds_no_fault_in_the_built_in_scenes() {
+    for scene in <&BuiltIn>::all().filter(|scene| !["card", "fold"].contains(&scene.name)) {
+        let report = crate::inspect::check::report(&scene.build().unwrap(), false);
+        assert_eq!(report.faults(), 0, "{scene}: {}", report.findings[0].message);
     }
 }

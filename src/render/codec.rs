@@ -11,7 +11,7 @@ use anyhow::{Result, ensure};
 use crate::{
     catalogue::{Encoding, Format, Kind},
     registry::Choice,
-    tools::user_codec::{Compiled, Request},
+    user_codec::{Compiled, Request},
 };
 
 /// A user's own encoder, decoder or both.

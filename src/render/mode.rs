@@ -8,7 +8,7 @@ use super::{Codec, CodecFile};
 use crate::{
     catalogue::{Domain, Encoding, Fault, Format, Kind, Preset, Reference},
     registry::{Choice, choices, names},
-    tools::user_codec::Language,
+    user_codec::Language,
 };
 
 choices! {
@@ -103,6 +103,11 @@ impl Mode {
         Self { space: self.space, precision: self.precision, ..new }.with_rounding(self.rounding)
     }
 
+    pub fn of_preset(preset: &Preset) -> Result<Self> {
+        let space = if preset.in_view_space { Space::View } else { Space::World };
+        Ok(Self { space, ..Self::from_names(preset.spec)? })
+    }
+
     pub fn with_rounding(&self, rounding: Rounding) -> Result<Self> {
         let Self { codec, format, .. } = self;
         if let Some(reason) = rounding.rejection_reason(codec, format) {
@@ -163,7 +168,7 @@ impl Mode {
     /// the rest is this mode's.
     pub fn beside(&self, spec: &str) -> Result<Self> {
         let other = match <&Preset>::named(spec) {
-            Ok(preset) => preset.mode()?,
+            Ok(preset) => Mode::of_preset(preset)?,
             Err(_) => Self { space: self.space, ..Self::from_names(spec)? },
         };
         other.with_rounding(if other.is_dithered() {
@@ -221,7 +226,7 @@ impl Mode {
     pub fn preset(&self) -> Option<&'static Preset> {
         let stores = |mode: &Self| (mode.encoding(), mode.format, mode.space);
         <&Preset>::all()
-            .find(|preset| preset.mode().is_ok_and(|mode| stores(&mode) == stores(self)))
+            .find(|preset| Mode::of_preset(preset).is_ok_and(|mode| stores(&mode) == stores(self)))
     }
 
     /// How many channels hold the normal. A file may use them all.
@@ -251,12 +256,5 @@ impl fmt::Display for Mode {
             write!(f, " {}", self.rounding)?;
         }
         Ok(())
-    }
-}
-
-impl Preset {
-    pub fn mode(&self) -> Result<Mode> {
-        let space = if self.in_view_space { Space::View } else { Space::World };
-        Ok(Mode { space, ..Mode::from_names(self.spec)? })
     }
 }

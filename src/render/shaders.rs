@@ -15,7 +15,7 @@ use crate::{
     gpu::compiler::{Compiler, Language, ShaderStage},
     io::limits,
     registry::Choice,
-    tools::user_codec,
+    user_codec,
 };
 
 static SHADERS: Dir = include_dir!("$CARGO_MANIFEST_DIR/shaders");

@@ -5,9 +5,8 @@ use super::{
     *,
 };
 use crate::{
-    catalogue::{
-        Domain, Encoding, ErrorSummary, Fault, Injection, directions, tests::check_figures,
-    },
+    catalogue::{Domain, Encoding, ErrorSummary, Fault, Injection, directions},
+    fixtures::check_figures,
     gpu::tests::with_gpu,
 };
 

@@ -4,8 +4,7 @@ use glam::dvec3;
 use serde_json::json;
 
 use super::*;
-use crate::render::Light;
-use crate::{gpu::tests::with_gpu, import::tests::Gltf, scene::Camera};
+use crate::{fixtures::Gltf, gpu::tests::with_gpu, render::Light, scene::Camera};
 
 /// A square that fills the frame, with U to the right in its first UVs and to the left in its second.
 fn square() -> Gltf {

@@ -3,7 +3,7 @@
 use proptest::prelude::*;
 
 use super::*;
-use crate::catalogue::{Preset, tests::seeded};
+use crate::{catalogue::Preset, fixtures::seeded};
 
 #[test]
 fn impossible_modes_are_refused_with_the_possible_ones() {
@@ -17,7 +17,7 @@ fn impossible_modes_are_refused_with_the_possible_ones() {
         assert!(Mode::from_names(spec).unwrap_err().to_string().contains(word), "{spec}");
     }
     for preset in <&Preset>::all() {
-        assert_eq!(preset.mode().unwrap().preset(), Some(preset));
+        assert_eq!(Mode::of_preset(preset).unwrap().preset(), Some(preset));
     }
 }
 

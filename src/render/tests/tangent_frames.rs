@@ -7,8 +7,8 @@ use glam::{DMat4, dvec3};
 use super::*;
 use crate::{
     catalogue::{ErrorSummary, Fault, angle_deg},
+    fixtures::{load, triangle_as_gltf},
     gpu::tests::with_gpu,
-    import::tests::{load, triangle_as_gltf},
     scene::{Camera, Map, Texture},
 };
 

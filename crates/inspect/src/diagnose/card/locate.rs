@@ -1,0 +1,185 @@
+//! Finds the card in a picture. One marker that can be read is enough: the others are then found by their patterns.
+
+use anyhow::{Result, ensure};
+use glam::{DVec2, DVec3, dvec2, dvec3};
+use image::RgbImage;
+
+use super::{
+    markers,
+    view::{Match, View, correlation},
+};
+use crate::{
+    card::{self, MARKERS, MODULE},
+    parallel,
+};
+
+/// Markers show in a lit picture's luminance. In a normal view they show in red whichever axis is up, and may be inverted.
+const GREYS: [DVec3; 3] = [dvec3(0.3, 0.6, 0.1), DVec3::X, DVec3::NEG_X];
+/// Each scan has about this many pixels. Small modules are read better when enlarged, and large ones when reduced.
+const SCANS: [f64; 3] = [1.5e6, 3.5e6, 8.3e6];
+/// A marker that correlates less than this with its pattern is hidden.
+const LEAST_MATCH: f64 = 0.45;
+const MOST_OUTLINES: usize = 24;
+
+pub enum Search<'a> {
+    Nothing,
+    /// Some markers, and not all four.
+    Part,
+    Whole(View<'a>),
+}
+
+pub fn find(picture: &RgbImage) -> Result<Search<'_>> {
+    let area = f64::from(picture.width()) * f64::from(picture.height());
+    let mut zooms = Vec::from(SCANS.map(|pixels| (pixels / area).sqrt().min(3.0)));
+    zooms.extend((area > SCANS[2]).then_some(1.0));
+    zooms.dedup();
+    let scans =
+        Vec::from_iter(zooms.into_iter().flat_map(|zoom| GREYS.map(|weights| (zoom, weights))));
+    let mut found = Search::Nothing;
+    for batch in scans.chunks(rayon::current_num_threads()) {
+        let read =
+            parallel::map(batch, |&(zoom, weights)| markers::outlines(picture, zoom, weights));
+        for (outlines, &(_, weights)) in read.into_iter().zip(batch) {
+            let mut markers = Vec::new();
+            for outline in outlines.into_iter().take(MOST_OUTLINES) {
+                let is_new = |it: &(usize, [Match; 4])| {
+                    it.1[0].1.distance(outline[0]) > outline[0].distance(outline[1])
+                };
+                if markers.iter().all(is_new) {
+                    markers.extend(marker_at(picture, weights, outline)?);
+                }
+            }
+            if let Some(view) = aligned(picture, weights, &markers) {
+                return Ok(Search::Whole(view));
+            }
+            found = if markers.is_empty() { found } else { Search::Part };
+        }
+    }
+    Ok(found)
+}
+
+/// Which marker this is, if it is one. All are alike enough for the first one's pattern to sharpen any outline.
+fn marker_at(
+    picture: &RgbImage,
+    weights: DVec3,
+    [a, b, c, d]: [DVec2; 4],
+) -> Result<Option<(usize, [Match; 4])>> {
+    let placed = |corner: usize, pixels: [DVec2; 4]| {
+        let modules = [(0.0, 0.0), (22.0, 0.0), (22.0, 22.0), (0.0, 22.0)];
+        [0, 1, 2, 3].map(|at| (card::in_marker(corner, modules[at].0, modules[at].1), pixels[at]))
+    };
+    // A mirrored code has its rows for columns.
+    let refined = |corner: usize| {
+        let pattern = Pattern::of(picture, weights, corner, &[0.25, 0.75]);
+        let [plain, mirrored] =
+            [[a, b, c, d], [a, d, c, b]].map(|it| pattern.refined(placed(corner, it)));
+        if mirrored.0 > plain.0 { mirrored.1 } else { plain.1 }
+    };
+    let view = View::through(picture, &refined(0));
+    let text = markers::text(|x, y| {
+        weights.dot(view.color(card::in_marker(0, x as f64 + 0.5, y as f64 + 0.5)))
+    });
+    let Some((version, corner)) =
+        text.as_ref().and_then(|it| it.strip_prefix(card::MARKER_PREFIX)?.split_once(' '))
+    else {
+        return Ok(None);
+    };
+    ensure!(
+        version == card::VERSION.to_string(),
+        "it shows version {version} of the test card, which needs a newer octalab"
+    );
+    let corner = corner.parse().ok().filter(|it| *it < MARKERS.len());
+    // The text reads either way round, so only its own pattern can say which.
+    Ok(corner.map(|corner| (corner, refined(corner))))
+}
+
+/// Each marker that is placed predicts the next one better.
+fn aligned<'a>(
+    picture: &'a RgbImage,
+    weights: DVec3,
+    read: &[(usize, [Match; 4])],
+) -> Option<View<'a>> {
+    let (first, _) = read.first()?;
+    let (mut order, mut matches) = ([0, 1, 2, 3], Vec::new());
+    let own = |corner: &usize| read.iter().find(|it| it.0 == *corner).map(|it| it.1);
+    order.sort_by_key(|it| (own(it).is_none(), MARKERS[*it].distance(MARKERS[*first]) as u32));
+    for corner in order {
+        let pattern = |inset: &[f64]| Pattern::of(picture, weights, corner, inset);
+        let start =
+            own(&corner).or_else(|| pattern(&[0.5]).sought(View::through(picture, &matches)))?;
+        let (score, corners) = pattern(&[0.15, 0.85]).refined(start);
+        matches.extend((score > LEAST_MATCH).then_some(corners)?);
+    }
+    Some(View::through(picture, &matches))
+}
+
+struct Pattern<'a> {
+    picture: &'a RgbImage,
+    weights: DVec3,
+    centre: DVec2,
+    points: Vec<DVec2>,
+    lightness: Vec<f64>,
+}
+
+impl<'a> Pattern<'a> {
+    /// `insets` say where within a module it is sampled.
+    fn of(picture: &'a RgbImage, weights: DVec3, corner: usize, insets: &[f64]) -> Self {
+        let along = || {
+            (-1..22)
+                .flat_map(|module| insets.iter().map(move |it| (module, f64::from(module) + it)))
+        };
+        let is_dark = &card::marker(corner);
+        let row = |(row, y)| {
+            along().map(move |(column, x)| {
+                (card::in_marker(corner, x, y), f64::from(!is_dark(column, row)))
+            })
+        };
+        let (points, lightness) = along().flat_map(row).unzip();
+        Self { picture, weights, centre: MARKERS[corner], points, lightness }
+    }
+
+    fn score(&self, corners: &[Match; 4]) -> f64 {
+        let view = View::through(self.picture, corners);
+        correlation(
+            &self.lightness,
+            &Vec::from_iter(self.points.iter().map(|&it| self.weights.dot(view.color(it)))),
+        )
+    }
+
+    /// Near where `view` puts it, and at about that size.
+    fn sought(&self, view: View) -> Option<[Match; 4]> {
+        let placed = |shift: DVec2, scale: f64| {
+            let corner = |it: DVec2| {
+                (self.centre + 0.4 * it, view.pixel(self.centre + shift + 0.4 * scale * it))
+            };
+            [dvec2(-1.0, 1.0), DVec2::ONE, dvec2(1.0, -1.0), -DVec2::ONE].map(corner)
+        };
+        let best_within = |steps: i32, scales: &[f64]| {
+            let shifts = (-steps..=steps).flat_map(|x| {
+                (-steps..=steps).map(move |y| 0.8 * MODULE * dvec2(x.into(), y.into()))
+            });
+            let all =
+                shifts.flat_map(|shift| scales.iter().map(move |&scale| placed(shift, scale)));
+            all.map(|it| (self.score(&it), it)).max_by(|a, b| a.0.total_cmp(&b.0))
+        };
+        let near = best_within(5, &[1.0]).filter(|it| it.0 > LEAST_MATCH);
+        Some(near.or_else(|| best_within(25, &[0.88, 1.0, 1.13]))?.1)
+    }
+
+    /// Moves each corner in turn, by ever smaller steps, while the match improves.
+    fn refined(&self, start: [Match; 4]) -> (f64, [Match; 4]) {
+        let (mut best, module) =
+            ((self.score(&start), start), start[0].1.distance(start[1].1) / 21.0);
+        for step in (0..12).map(|round| 0.6 * module * 0.75_f64.powi(round)) {
+            for (corner, direction) in (0..4).flat_map(|it| {
+                [DVec2::X, DVec2::NEG_X, DVec2::Y, DVec2::NEG_Y].map(|way| (it, way))
+            }) {
+                let mut moved = best.1;
+                moved[corner].1 += step * direction;
+                let score = self.score(&moved);
+                best = if score > best.0 { (score, moved) } else { best };
+            }
+        }
+        best
+    }
+}

@@ -1,0 +1,96 @@
+//! Names the encoding and the fault in another engine's data. `docs/your-engine.md` has the method.
+//!
+//! Each route in `load` only makes observations. `search` proposes hypotheses, `verdict` scores them
+//! and decides, and `report` puts the decision into words.
+
+mod card;
+mod fit;
+mod load;
+mod model;
+mod report;
+mod search;
+#[cfg(test)]
+mod tests;
+mod verdict;
+
+pub use card::diagnose as of_picture;
+pub use load::texture_file::TextureFile;
+pub use load::{
+    buffers::Given,
+    capture::{Located, Wanted, diagnose as of_capture},
+    pixels::Pixel,
+    round_trip::RoundTrip,
+};
+pub use model::{Channels, Viewport};
+pub use report::{CardReport, Diagnosis, Kind, TileVerdict};
+
+use std::path::Path;
+
+use anyhow::{Context, Result};
+
+use self::{
+    model::Observations,
+    verdict::{Decision, Doubt, Part, Verdict},
+};
+use crate::catalogue::Format;
+
+/// `path` is a file, or a folder from `--dump`.
+pub fn of_buffer(path: &Path, given: Given) -> Result<Diagnosis> {
+    let has_viewport = given.viewport.is_some();
+    let data = load::buffers::read(path, given)?;
+    Ok(if has_viewport { diagnose(&data) } else { in_any_viewport(&data) })
+}
+
+/// `None` unless the file is a PNG or a JPEG that shows the test card.
+pub fn of_screenshot(path: &Path) -> Result<Option<Diagnosis>> {
+    let Some(picture) = load::texture_file::screenshot(path)? else { return Ok(None) };
+    card::diagnose(&picture).with_context(|| path.display().to_string())
+}
+
+/// A picture in a corner looks wrong under a centred camera, so that is ruled out before anything is blamed.
+fn in_any_viewport(data: &Observations) -> Diagnosis {
+    let centred = diagnose(data);
+    let doubted = || {
+        let data = load::corner::off_centre(data)?;
+        let decision = search_and_decide(&data);
+        matches!(decision.verdict, Verdict::Insufficient(Doubt::OffCentre))
+            .then(|| report::describe(&data, &decision))
+    };
+    (centred.kind() != Kind::Healthy).then(doubted).flatten().unwrap_or(centred)
+}
+
+pub fn of_pixels(format: &'static Format, pixels: &[Pixel]) -> Result<Diagnosis> {
+    Ok(diagnose(&load::pixels::observe(format, pixels)?))
+}
+
+pub fn of_round_trip(trip: &RoundTrip) -> Result<Diagnosis> {
+    let mut diagnosis = diagnose(&trip.observe(&[Part::Encoder, Part::Decoder])?);
+    if diagnosis.kind() == Kind::Unexplained {
+        let [encoder, decoder] = [Part::Encoder, Part::Decoder].map(|half| trip.observe(&[half]));
+        diagnosis.add_blame(&diagnose(&encoder?), &diagnose(&decoder?));
+    }
+    diagnosis.add_round_trip(trip.error(), trip.findings());
+    Ok(diagnosis)
+}
+
+fn diagnose(data: &Observations) -> Diagnosis {
+    report::describe(data, &search_and_decide(data))
+}
+
+fn search_and_decide(data: &Observations) -> Decision<'_> {
+    let mut decision = Decision::among(data, &[]);
+    let is_hopeless =
+        matches!(decision.verdict, Verdict::Insufficient(Doubt::Blank | Doubt::NoGeometry));
+    for stage in search::stages(data).iter().filter(|_| !is_hopeless && data.spread > 0) {
+        let mut candidates = stage(data);
+        if !candidates.is_empty() {
+            // The nearest misses so far stay in the running, for the report.
+            candidates.extend(decision.ranked.iter().take(3).map(|it| it.hypothesis));
+            decision = Decision::among(data, &candidates);
+        }
+        if decision.survivors > 0 {
+            break;
+        }
+    }
+    decision
+}

@@ -1,0 +1,157 @@
+//! What was seen. Findings describe the residuals, and never change the verdict.
+
+use glam::DVec3;
+
+use super::{Finding, alone, outliers, results};
+use crate::{
+    catalogue::{
+        engine_faults::{HEMISPHERE_ONLY, ROWS_FLIPPED, UNCLAMPED_SQRT},
+        probe,
+    },
+    diagnose::{
+        model::{Observations, Outcome, Path, Source, Status, bounded::distance},
+        verdict::{Decision, Doubt, Mismatch, Scored, Verdict},
+    },
+    io::npy::Element,
+};
+
+/// `located` is the best hypothesis, if it shows what the data stands for.
+pub fn of(data: &Observations, decision: &Decision, located: Option<&Scored>) -> Vec<Finding> {
+    let mut all = Vec::from_iter(of_verdict(data, &decision.verdict));
+    if matches!(decision.verdict, Verdict::Insufficient(Doubt::Blank | Doubt::FewDirections(_))) {
+        return all;
+    }
+    // An integer's bits are a NaN only under a layout that is believed.
+    let holds_floats = matches!(data.texture.element, Element::Float(_)) || !data.is_frame();
+    all.extend(
+        located
+            .or(decision.ranked.first().filter(|_| holds_floats))
+            .and_then(|it| not_finite(data, it)),
+    );
+    let Some(best) = located else { return all };
+    let it = &best.hypothesis;
+    let with =
+        |is: &dyn Fn(&Outcome) -> bool| Vec::from_iter(best.outcomes.iter().filter(|it| is(it)));
+    let finding = |kind, these: &[&Outcome], message: &str| {
+        let fraction = these.len() as f64 / best.outcomes.len() as f64;
+        Finding::new(kind, fraction, format!("{message}{}", place(data, best, these)))
+    };
+
+    if data.is_frame() && !matches!(decision.verdict, Verdict::Healthy(_) | Verdict::Fault(_)) {
+        let pixels: Vec<_> = data.samples.iter().map(|it| it.pixel).collect();
+        all.extend(alone::coarseness(&data.texture, &it.layout, &pixels));
+    }
+    if decision.survivors == 0 {
+        let groups = outliers::groups(data, best);
+        all.extend(groups.iter().map(|(kind, these, message)| finding(kind, these, message)));
+        all.extend(bias(best).filter(|_| !data.is_statistical()));
+        let radius =
+            |pixel| it.codec.values(Path::Correct, it.codes(data, pixel)).truncate().length();
+        let roots = with(&|it| {
+            it.sample.output.is_some_and(DVec3::is_nan) && radius(it.sample.pixel) > 1.0
+        });
+        if it.codec.can_have(&UNCLAMPED_SQRT) && data.has_inputs() && !roots.is_empty() {
+            let message = format!("{} {}", UNCLAMPED_SQRT.summary, UNCLAMPED_SQRT.fix);
+            all.push(finding(UNCLAMPED_SQRT.name, &roots, &message));
+        }
+        return all;
+    }
+    if it.codec.is_faulty() {
+        let affected = with(&|it| it.status == Status::Affected);
+        all.push(finding(it.codec.fault.name, &affected, it.codec.fault.summary));
+    }
+    if let Verdict::Fault(accepted) = &decision.verdict
+        && accepted.faults().contains(&&HEMISPHERE_ONLY)
+    {
+        let lost = with(&|outcome| it.loses(outcome.sample));
+        all.push(finding(HEMISPHERE_ONLY.name, &lost, HEMISPHERE_ONLY.summary));
+        all.push(finding("wrong-octants", &lost, &outliers::octants(data, best, &lost)));
+    }
+    if it.layout.is_upside_down {
+        all.push(Finding::new(ROWS_FLIPPED.name, 1.0, ROWS_FLIPPED.summary));
+    }
+    all
+}
+
+/// What holds for every pixel.
+fn of_verdict(data: &Observations, verdict: &Verdict) -> Option<Finding> {
+    let (kind, message) = match verdict {
+        Verdict::Insufficient(Doubt::Blank) => ("blank", "Every pixel holds the same value."),
+        Verdict::Insufficient(Doubt::FewDirections(count)) => (
+            "few-directions",
+            &*format!(
+                "The surfaces face only {count} way(s), which nearly any encoding could explain."
+            ),
+        ),
+        Verdict::Insufficient(Doubt::OtherSpace) if data.is_frame() => {
+            ("other-space", "The decoded normals are rotated against the reference.")
+        }
+        Verdict::Insufficient(Doubt::OtherSpace) | Verdict::Unexplained(Mismatch::Axes) => (
+            "axes-differ",
+            "Normals come back with axes swapped or negated. The decoder must undo each swap and negation that the encoder makes, and no other.",
+        ),
+        _ => return None,
+    };
+    Some(Finding::new(kind, 1.0, message))
+}
+
+fn not_finite(data: &Observations, best: &Scored) -> Option<Finding> {
+    let (count, total, place) = if matches!(data.source, Source::Pixels | Source::Shaders) {
+        let outputs = || data.samples.iter().filter_map(|it| it.output);
+        (outputs().filter(|n| !n.is_finite()).count(), outputs().count(), String::new())
+    } else {
+        let (pixels, width) = (data.non_finite_pixels(&best.hypothesis.layout), data.texture.width);
+        let place = format!("; the first is at {}, {}", pixels.first()? % width, pixels[0] / width);
+        let covered = (0..data.texture.area()).filter(|&pixel| data.has_geometry(pixel));
+        (pixels.len(), covered.count(), place)
+    };
+    let advice = "Look for a normalize of zero, or a square root of a negative number.";
+    let message = format!("{count} pixel(s) hold NaN or infinity{place}. {advice}");
+    (count > 0).then(|| Finding::new("not-finite", count as f64 / total as f64, message))
+}
+
+/// Where on the screen some outcomes are, and the worst of them.
+fn place(data: &Observations, best: &Scored, these: &[&Outcome]) -> String {
+    let error = |it: &Outcome| {
+        let (truth, result) = results::truth_and_result(&best.hypothesis, data, it.sample);
+        distance(truth, result)
+    };
+    let Some((_, worst)) =
+        these.iter().map(|it| (error(it), it)).max_by(|a, b| a.0.total_cmp(&b.0))
+    else {
+        return String::new();
+    };
+    let (width, pixel) = (data.texture.width, worst.sample.pixel);
+    if !data.is_frame() || width == 1 {
+        let normal = data.rough_normal(worst.sample).filter(|_| width == 1);
+        return normal.map_or(String::new(), |n| {
+            format!(" The worst is the direction ({}).", probe::vector(&n.to_array(), 6))
+        });
+    }
+    let range = |of: &dyn Fn(usize) -> usize| {
+        let mut all: Vec<_> = these.iter().map(|it| of(it.sample.pixel)).collect();
+        all.sort_unstable();
+        format!("{} to {}", all[all.len() / 50], all[all.len() - 1 - all.len() / 50])
+    };
+    format!(
+        " On screen, most lie at x {} and y {}, from the top left; the worst is at {}, {}.",
+        range(&|it| it % width),
+        range(&|it| it / width),
+        pixel % width,
+        pixel / width
+    )
+}
+
+/// A mean residual that is a large part of the usual one.
+fn bias(best: &Scored) -> Option<Finding> {
+    let residuals = best.outcomes.iter().map(|it| it.measured - it.predicted);
+    let residuals: Vec<_> = residuals.filter(|it| it.is_finite()).collect();
+    let count = residuals.len() as f64;
+    let mean = residuals.iter().sum::<DVec3>() / count;
+    let usual = residuals.iter().map(|it| it.length()).sum::<f64>() / count;
+    // A few large outliers also move the mean.
+    let is_general =
+        2 * residuals.iter().filter(|it| it.length() > 0.2 * usual).count() > residuals.len();
+    let message = format!("There is a constant bias of {mean:.5}.");
+    (is_general && mean.length() > 0.3 * usual).then(|| Finding::new("bias", 1.0, message))
+}
