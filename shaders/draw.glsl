@@ -1,4 +1,4 @@
-// One instance of one mesh. Its twin is DrawUniform in src/render/uniforms.rs.
+// One instance of one mesh. Its twin is DrawUniform in src/render/resources/uniforms.rs.
 layout(binding = 1) uniform Draw {
     mat4 model_to_clip;
     mat4 model_to_world;

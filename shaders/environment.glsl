@@ -7,7 +7,7 @@
 const int LEVELS = 9;
 
 // A tile's corner and side, within its border. The mirror's stands alone, and the others go down a column
-// beside it, halving from 256 texels to 32. The whole is ATLAS in src/render/environment.rs.
+// beside it, halving from 256 texels to 32. The whole is ATLAS in src/render/passes/prefilter.rs.
 vec3 tile_at(int index) {
     int side = max(512 >> index, 32);
     int top = 511 - 2 * side + 32 * max(index - 4, 0) + 2 * index;
@@ -22,8 +22,8 @@ vec2 mirror_lower_half(vec2 p, float z) {
     return z >= 0.0 ? p : (1.0 - abs(p.yx)) * mix(vec2(-1.0), vec2(1.0), greaterThanEqual(p, vec2(0.0)));
 }
 
-#if !PREFILTER
-layout(binding = 6) uniform sampler2D environment;
+#if ENVIRONMENT
+layout(binding = ENVIRONMENT) uniform sampler2D environment;
 
 vec3 sample_tile(int index, vec2 uv) {
     vec3 tile = tile_at(index);

@@ -1,6 +1,6 @@
 // What every pass knows of the frame.
 
-// Its twin is FrameUniform in src/render/uniforms.rs.
+// Its twin is FrameUniform in src/render/resources/uniforms.rs.
 layout(binding = 0) uniform Frame {
     mat4 world_to_view;
     mat4 clip_to_view;
@@ -10,7 +10,6 @@ layout(binding = 0) uniform Frame {
     vec3 background;
     float stretch_factor;
     vec2 size;
-    ivec2 pixel_shift;
     float stretch_pivot;
     float error_low_deg;
     float error_high_deg;

@@ -4,9 +4,9 @@
 #include "codec.glsl"
 
 #if UINT_TARGET
-layout(binding = 1) uniform usampler2D normal_target;
+layout(binding = NORMAL_TARGET) uniform usampler2D normal_target;
 #else
-layout(binding = 1) uniform sampler2D normal_target;
+layout(binding = NORMAL_TARGET) uniform sampler2D normal_target;
 #endif
 
 // Codes must not be filtered: the average of two codes need not lie between their normals.
@@ -25,14 +25,14 @@ vec4 fetch_normal_code(ivec2 pixel) {
 #endif
 }
 
-#if !NORMAL_TARGET_ONLY
-layout(binding = 2) uniform sampler2D color_target;
-layout(binding = 3) uniform sampler2D depth_target;
-#if FREE_CHANNELS == 0
-layout(binding = 4) uniform sampler2D material_target;
+#if DEPTH_TARGET
+layout(binding = COLOR_TARGET) uniform sampler2D color_target;
+layout(binding = DEPTH_TARGET) uniform sampler2D depth_target;
+#if MATERIAL_TARGET
+layout(binding = MATERIAL_TARGET) uniform sampler2D material_target;
 #endif
 #if EMISSION_TARGET
-layout(binding = 7) uniform sampler2D emission_target;
+layout(binding = EMISSION_TARGET) uniform sampler2D emission_target;
 #endif
 
 struct Surface {
@@ -53,8 +53,12 @@ vec3 position_from_depth(ivec2 pixel) {
     return view_position(vec2(pixel) + 0.5, texelFetch(depth_target, pixel, 0).r);
 }
 
-Surface read_surface(ivec2 pixel) {
-    vec3 normal_ws = stored_to_world(decode_normal(fetch_normal_code(pixel)));
+// In world space, whichever space it is stored in.
+vec3 read_normal(ivec2 pixel) {
+    return stored_to_world(decode_normal(fetch_normal_code(pixel)));
+}
+
+Surface read_surface(ivec2 pixel, vec3 normal_ws) {
     vec4 color = texelFetch(color_target, pixel, 0);
 #if FREE_CHANNELS == 0
     vec2 material = texelFetch(material_target, pixel, 0).rg;
@@ -65,9 +69,4 @@ Surface read_surface(ivec2 pixel) {
 #endif
     return Surface(pixel, normal_ws, position_from_depth(pixel), color.rgb, material.x, material.y);
 }
-#endif
-
-#if ATTRIBUTE_TARGET
-// What a debug view's own pass drew.
-layout(binding = 5) uniform sampler2D attribute_target;
 #endif

@@ -6,16 +6,16 @@
 layout(location = 2) in vec4 vertex_color;
 #endif
 #if COLOR_MAP
-layout(binding = 2) uniform sampler2D color_map;
+layout(binding = COLOR_MAP) uniform sampler2D color_map;
 #endif
 #if METALLIC_ROUGHNESS_MAP
-layout(binding = 4) uniform sampler2D metallic_roughness_map;
+layout(binding = METALLIC_ROUGHNESS_MAP) uniform sampler2D metallic_roughness_map;
 #endif
 #if EMISSIVE_MAP
-layout(binding = 5) uniform sampler2D emissive_map;
+layout(binding = EMISSIVE_MAP) uniform sampler2D emissive_map;
 #endif
 #if OCCLUSION_MAP
-layout(binding = 6) uniform sampler2D occlusion_map;
+layout(binding = OCCLUSION_MAP) uniform sampler2D occlusion_map;
 #endif
 
 // By its winding or by its normal. At a silhouette, a smooth normal may point a little away.

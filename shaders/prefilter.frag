@@ -2,10 +2,9 @@
 
 // Fills the environment's tiles from a panorama, borders and all.
 
-#define PREFILTER 1
 #include "environment.glsl"
 
-layout(binding = 0) uniform sampler2D panorama;
+layout(binding = PANORAMA) uniform sampler2D panorama;
 layout(location = 0) out vec4 value;
 
 const float PI = 3.14159265358979;

@@ -6,7 +6,7 @@
 #if WRITER
 #include "codec.glsl"
 
-layout(binding = 1) uniform sampler2D directions;
+layout(binding = DIRECTIONS) uniform sampler2D directions;
 #if UNROUNDED
 layout(location = 0) out vec4 value;
 #else
@@ -22,7 +22,6 @@ void main() {
 #endif
 }
 #else
-#define NORMAL_TARGET_ONLY 1
 #include "gbuffer.glsl"
 
 layout(location = 0) out vec4 value;

@@ -36,19 +36,13 @@ vec3 stretched(vec3 diffuse) {
 #define WITH_EMISSION(light) light
 #endif
 
-// Valve's half-Lambert wraps the light all the way round, so every normal's error shows.
-vec3 half_lambert(vec3 color, vec3 n) {
-    float wrapped = 0.5 * dot(n, frame.to_light_ws) + 0.5;
-    return color * wrapped * wrapped;
-}
-
 #if SHADING_HALF_LAMBERT
-vec3 shade(Surface surface) {
-    return WITH_EMISSION(stretched(OCCLUDED(half_lambert(surface.base_color, surface.normal_ws))));
+vec3 shade(Surface surface, float half_lambert) {
+    return WITH_EMISSION(stretched(OCCLUDED(surface.base_color * half_lambert)));
 }
 
 #elif SHADING_LAMBERT
-vec3 shade(Surface surface) {
+vec3 shade(Surface surface, float half_lambert) {
     return WITH_EMISSION(stretched(surface.base_color * max(dot(surface.normal_ws, frame.to_light_ws), 0.0)));
 }
 
@@ -73,7 +67,7 @@ float smith_visibility(float n_l, float n_v, float alpha) {
 }
 
 // The light's strength is pi, so that a white matt surface that faces it shows as 1.
-vec3 shade(Surface surface) {
+vec3 shade(Surface surface, float half_lambert) {
     vec3 n = surface.normal_ws;
     vec3 v = toward_eye(surface);
     vec3 h = normalize(v + frame.to_light_ws);
@@ -91,7 +85,7 @@ vec3 shade(Surface surface) {
 #elif SHADING_STRIPES
 // A mirror in a room of light tubes, as car bodies are inspected. Reflection doubles the normal's
 // error, and the eye finds any kink in a line. The tubes are rings about the light's direction.
-vec3 shade(Surface surface) {
+vec3 shade(Surface surface, float half_lambert) {
     vec3 ray = reflect(-toward_eye(surface), surface.normal_ws);
     float angle = atan(length(cross(ray, frame.to_light_ws)), dot(ray, frame.to_light_ws));
     // Vulkan promises cos no precision outside -pi to pi.

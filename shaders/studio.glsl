@@ -1,20 +1,8 @@
-// Diffuse light and image-based GGX reflections, tone mapped.
+// Diffuse light and image-based GGX reflections.
 
 #include "environment.glsl"
 
-// Khronos PBR Neutral: colours stay as they are up to 0.76, and then ease towards white.
-vec3 tone_mapped(vec3 light) {
-    const float F0 = 0.04;
-    const float KNEE = 0.76;
-    const float DESATURATION = 0.15;
-    float darkest = min(min(light.r, min(light.g, light.b)), 2.0 * F0);
-    light -= darkest - darkest * darkest / (4.0 * F0);
-    float peak = max(max(light.r, light.g), max(light.b, KNEE));
-    float new_peak = 1.0 - (1.0 - KNEE) * (1.0 - KNEE) / (peak + 1.0 - 2.0 * KNEE);
-    return mix(vec3(new_peak), light * new_peak / peak, 1.0 / (1.0 + DESATURATION * (peak - new_peak)));
-}
-
-vec3 shade(Surface surface) {
+vec3 shade(Surface surface, float half_lambert) {
     vec3 n = surface.normal_ws;
     vec3 v = toward_eye(surface);
     vec2 table = reflectance(clamp(dot(n, v), 0.0, 1.0), surface.roughness);
@@ -29,7 +17,7 @@ vec3 shade(Surface surface) {
 
     vec3 albedo = surface.base_color * (1.0 - surface.metallic) * (1.0 - reflected);
 #if KEY_LIGHT
-    vec3 diffuse = half_lambert(albedo, n);
+    vec3 diffuse = albedo * half_lambert;
 #else
     vec3 diffuse = albedo * radiance(n, 1.0);
 #endif

@@ -22,7 +22,7 @@ vec3 bitangent(vec3 normal, vec4 tangent) {
 #endif
 
 #if NORMAL_MAP
-layout(binding = 3) uniform sampler2D normal_map;
+layout(binding = NORMAL_MAP) uniform sampler2D normal_map;
 
 // A normal map is data, not colour.
 vec3 sample_normal_map(vec2 uv) {

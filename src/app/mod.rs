@@ -48,7 +48,7 @@ pub struct Start {
 
 /// What other threads tell the window.
 pub enum News {
-    CodecSaved,
+    FileSaved,
     /// The file dialog has closed.
     Chosen(Option<PathBuf>),
 }

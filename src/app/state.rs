@@ -336,7 +336,9 @@ impl State {
                 }
                 (state.playhead, state.inspector, state.shows_readout) =
                     (None, Inspector::Off, false);
+                let shaders = state.presentation.settings.shaders.clone();
                 state.presentation = presentation;
+                state.presentation.settings.shaders = shaders;
                 break;
             }
             Ok(())

@@ -33,7 +33,9 @@ use crate::{
     io::outputs,
     lessons::Presentation,
     registry::Choice,
-    render::{Frame, Overlay, PendingInspection, Renderer, RoundTrip, Size, is_available},
+    render::{
+        Deadline, Frame, Overlay, PendingInspection, Renderer, RoundTrip, Size, is_available,
+    },
     user_codec::Language,
 };
 
@@ -91,6 +93,7 @@ impl Viewer {
         state.loading = start.model.map(|(loading, placement)| (loading, Some(placement)));
         let mut watch = Watch::new(proxy.clone());
         state.attempt(|state| state.codec_files.iter().try_for_each(|file| watch.add(file)));
+        state.attempt(|state| watch.add_shaders(&state.presentation.settings.shaders));
         window.set_title(&state.title());
         window.set_visible(true);
         let (scale, side) = (window.scale_factor() as f32, gpu.max_image_side() as usize);
@@ -166,7 +169,7 @@ impl Viewer {
 
     pub fn on_news(&mut self, news: News) {
         match news {
-            News::CodecSaved => {
+            News::FileSaved => {
                 let due = self.watch.on_saved();
                 self.redraw_by(due);
             }
@@ -271,7 +274,6 @@ impl Viewer {
             self.window.request_redraw();
         }
 
-        self.renderer.hurry(TIMEOUT);
         let mut frame = self.record(size)?;
         let inspected = match self.state.inspector {
             Inspector::Off => None,
@@ -288,7 +290,7 @@ impl Viewer {
                 })
                 .ok()
         });
-        self.state.preparing = self.renderer.unfinished();
+        self.state.preparing = self.renderer.pending_uploads();
         self.renderer
             .shift(&mut frame, shift.clamp(1 - size.width as i32, size.width as i32 - 1))?;
         self.overlay.draw(&mut frame.commands, &drawing, &frame.picture)?;
@@ -347,13 +349,16 @@ impl Viewer {
     }
 
     fn record(&mut self, size: Size) -> Result<Frame> {
-        self.renderer.record(&self.state.presentation.settings, size).or_else(|error| {
-            let Some(shown) = &self.shown else { return Err(error) };
-            self.state.presentation = shown.presentation.clone();
-            self.state.presentation.hand_to(&mut self.renderer);
-            self.state.fail(&error);
-            self.renderer.record(&self.state.presentation.settings, size)
-        })
+        let deadline = Deadline::ForUploads(Instant::now() + TIMEOUT);
+        self.renderer.record_by(&self.state.presentation.settings, size, deadline).or_else(
+            |error| {
+                let Some(shown) = &self.shown else { return Err(error) };
+                self.state.presentation = shown.presentation.clone();
+                self.state.presentation.hand_to(&mut self.renderer);
+                self.state.fail(&error);
+                self.renderer.record_by(&self.state.presentation.settings, size, deadline)
+            },
+        )
     }
 
     fn capture(&mut self) {

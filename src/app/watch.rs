@@ -1,4 +1,4 @@
-//! Notices when a codec file is saved.
+//! Notices when a codec file or a shader is saved.
 
 use std::{
     path::{Path, PathBuf},
@@ -17,7 +17,7 @@ use crate::{
     catalogue::Fault,
     gpu::Gpu,
     io::files,
-    render::{Codec, CodecFile, Mode, RoundTrip},
+    render::{Codec, CodecFile, Mode, RoundTrip, ShaderSources},
 };
 
 /// A save is several writes or renames, and the file is whole only after the last.
@@ -41,27 +41,43 @@ impl Watch {
         })
     }
 
+    pub fn add_shaders(&mut self, shaders: &ShaderSources) -> Result<()> {
+        let Some(folder) = shaders.folder() else { return Ok(()) };
+        self.watch(folder, folder, RecursiveMode::Recursive, ShaderSources::is_shader)
+    }
+
     /// Watches the file's folder, since an editor that saves by renaming replaces the file itself.
     fn add_file(&mut self, path: &Path) -> Result<()> {
-        let mut watch = || {
-            let (target, proxy) = (path.canonicalize()?, self.proxy.clone());
-            let name = target.file_name().map(ToOwned::to_owned);
-            let mut watcher =
-                notify::recommended_watcher(move |event: notify::Result<notify::Event>| {
-                    let is_ours = |event: notify::Event| {
-                        !event.kind.is_access()
-                            && event.paths.iter().any(|path| path.file_name() == name.as_deref())
-                    };
-                    if event.is_ok_and(is_ours) {
-                        // It fails only once the window has closed.
-                        proxy.send_event(News::CodecSaved).ok();
-                    }
-                })?;
-            watcher.watch(files::folder_of(&target), RecursiveMode::NonRecursive)?;
-            self.watchers.insert(path.into(), watcher);
-            anyhow::Ok(())
-        };
-        watch().with_context(|| format!("cannot watch {} for changes", path.display()))
+        let target =
+            path.canonicalize().with_context(|| format!("cannot find {}", path.display()))?;
+        let name = target.file_name().map(ToOwned::to_owned);
+        let is_ours = move |changed: &Path| changed.file_name() == name.as_deref();
+        self.watch(path, files::folder_of(&target), RecursiveMode::NonRecursive, is_ours)
+    }
+
+    fn watch(
+        &mut self,
+        path: &Path,
+        folder: &Path,
+        depth: RecursiveMode,
+        is_ours: impl Fn(&Path) -> bool + Send + 'static,
+    ) -> Result<()> {
+        let proxy = self.proxy.clone();
+        let watcher = notify::recommended_watcher(move |event: notify::Result<notify::Event>| {
+            if event.is_ok_and(|event| {
+                !event.kind.is_access() && event.paths.iter().any(|it| is_ours(it))
+            }) {
+                // It fails only once the window has closed.
+                proxy.send_event(News::FileSaved).ok();
+            }
+        });
+        let watcher =
+            watcher.and_then(|mut watcher| watcher.watch(folder, depth).map(|()| watcher));
+        self.watchers.insert(
+            path.into(),
+            watcher.with_context(|| format!("cannot watch {} for changes", path.display()))?,
+        );
+        Ok(())
     }
 
     /// Returns when to call [`Self::reload_if_due`].
@@ -78,7 +94,14 @@ impl Watch {
                     self.add(&file)?;
                     state.adopt(&file);
                 }
-                state.say("The codec was reloaded.".into());
+                let shaders = &mut state.presentation.settings.shaders;
+                let Some(folder) = shaders.folder() else {
+                    state.say("The codec was reloaded.".into());
+                    return Ok(());
+                };
+                // If one does not compile, the next frame fails, and the window goes back to the last.
+                *shaders = ShaderSources::read(folder)?;
+                state.say("The shaders were reloaded.".into());
                 Ok(())
             });
         }

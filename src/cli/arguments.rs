@@ -19,7 +19,7 @@ use crate::{
     registry::Choice,
     render::{
         Codec, CodecFile, Compare, CompareStyle, ErrorScale, Light, MapStorage, Mode, Renderer,
-        RoundTrip, Rounding, Shading, Size, Space, VertexStorage, View,
+        RoundTrip, Rounding, ShaderSources, Shading, Size, Space, VertexStorage, View,
     },
     scene::{Panorama, Scene, fold},
     user_codec::{Define, Language, Request},
@@ -220,6 +220,9 @@ pub struct FrameFlags {
     /// The normal maps are DirectX-style, with +Y down
     #[arg(long)]
     directx_maps: bool,
+    /// Read the shaders from this copy of shaders/; the window reloads them when one is saved
+    #[arg(long, value_name = "DIR")]
+    shaders: Option<PathBuf>,
     /// The fold scene's stage: 0 is the sphere, 1 the octahedron and 2 the square
     #[arg(long, value_name = "STAGE", allow_hyphen_values = true, value_parser = within(0.0..=fold::SQUARE))]
     morph: Option<f64>,
@@ -304,6 +307,8 @@ impl Show {
         }
         settings.map_storage = frame.map_storage.unwrap_or(settings.map_storage);
         settings.exposure = frame.exposure.unwrap_or(settings.exposure);
+        settings.shaders =
+            frame.shaders.as_deref().map(ShaderSources::read).transpose()?.unwrap_or_default();
         settings.clay |= frame.clay;
         settings.two_sided |= frame.two_sided;
         settings.red_back_faces |= frame.red_back_faces;

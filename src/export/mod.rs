@@ -91,7 +91,7 @@ pub fn export(
     let encoding = mode.encoding().context("only built-in codecs are exported")?;
     let glsl = |roots| {
         anyhow::Ok(
-            prefix.applied_to(&Shader::with_codec("codec.glsl", mode, Role::Reader).items(roots)?),
+            prefix.applied_to(&Shader::of("codec.glsl").codec(mode, Role::Reader).items(roots)?),
         )
     };
     let (mut head, name) = (contract(mode), &prefix.0);

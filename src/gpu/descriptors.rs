@@ -9,8 +9,8 @@ use super::{device::Device, owned::Owned};
 
 pub(super) const UNIFORM: vk::DescriptorType = vk::DescriptorType::UNIFORM_BUFFER_DYNAMIC;
 pub(super) const TEXTURE: vk::DescriptorType = vk::DescriptorType::COMBINED_IMAGE_SAMPLER;
-/// In one set. Every device allows this many of either type.
-pub(super) const MOST_BINDINGS: usize = 8;
+/// In one set. Every device allows this many textures, and half as many uniform blocks.
+pub(super) const MOST_BINDINGS: usize = 16;
 const SETS_PER_POOL: usize = 64;
 
 /// Each pool has room for its sets at their largest, so none runs out early.

@@ -19,7 +19,11 @@ pub enum Binding<'a> {
     Texture(&'a Image, &'a Sampler),
 }
 
-impl Binding<'_> {
+impl<'a> Binding<'a> {
+    pub fn image(&self) -> Option<&'a Image> {
+        if let Self::Texture(image, _) = self { Some(image) } else { None }
+    }
+
     pub fn descriptor_type(&self) -> vk::DescriptorType {
         match self {
             Self::Uniform(..) => UNIFORM,

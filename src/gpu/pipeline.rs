@@ -5,7 +5,11 @@ use std::rc::Rc;
 use anyhow::{Result, ensure};
 use ash::vk;
 
-use super::{descriptors::MOST_BINDINGS, device::Device, owned::Owned};
+use super::{
+    descriptors::{MOST_BINDINGS, UNIFORM},
+    device::Device,
+    owned::Owned,
+};
 
 /// One vertex buffer.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -159,7 +163,9 @@ fn layouts(
     state: &PipelineState,
 ) -> Result<(Owned<vk::DescriptorSetLayout>, Owned<vk::PipelineLayout>)> {
     ensure!(
-        state.bindings.len() <= MOST_BINDINGS && state.bindings.is_sorted_by(|a, b| a.0 < b.0),
+        state.bindings.len() <= MOST_BINDINGS
+            && state.bindings.iter().filter(|it| it.1 == UNIFORM).count() <= MOST_BINDINGS / 2
+            && state.bindings.is_sorted_by(|a, b| a.0 < b.0),
         "'{name}' has too many bindings, or they are out of order"
     );
     let describe = |&(number, kind)| {

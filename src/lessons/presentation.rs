@@ -119,8 +119,11 @@ impl Presentation {
     /// Shows another scene from its own camera, in the same mode.
     pub fn set_scene(&mut self, scene: Arc<Scene>, size: Size) {
         if self.lesson.is_some() {
-            self.settings =
-                Settings { mode: self.settings.mode.clone(), ..Settings::of(&self.scene, size) };
+            self.settings = Settings {
+                mode: self.settings.mode.clone(),
+                shaders: self.settings.shaders.clone(),
+                ..Settings::of(&self.scene, size)
+            };
         }
         // Studio light comes and goes with the scene that is made for it.
         if scene.staging.is_studio != self.scene.staging.is_studio

@@ -5,10 +5,10 @@ use std::rc::Rc;
 use anyhow::{Result, ensure};
 use ash::vk;
 
-use super::{Mode, Renderer, Settings, culling::Coverage, targets::DEPTH, uniforms::FrameUniform};
+use super::{Mode, context::Context, resources::targets::DEPTH};
 use crate::{
     catalogue::{Format, Kind},
-    gpu::{Commands, Gpu, Image, Transient},
+    gpu::{Gpu, Image},
     scene::Scene,
 };
 
@@ -109,13 +109,7 @@ impl Layout {
 }
 
 pub struct GBuffer {
-    pub name: &'static str,
     pub mode: Mode,
-    pub uniform: Transient,
-    /// Added to a column of the picture to find its column of the G-buffer.
-    pub shift: i32,
-    /// Outside this, the geometry pass drew nothing.
-    pub coverage: Coverage,
     pub normal: Rc<Image>,
     pub base_color: Rc<Image>,
     pub material: Option<Rc<Image>>,
@@ -123,43 +117,32 @@ pub struct GBuffer {
     pub depth: Rc<Image>,
 }
 
-impl Renderer {
-    pub(super) fn gbuffer(
-        &mut self,
-        commands: &mut Commands,
-        settings: &Settings,
-        name: &'static str,
-        mode: &Mode,
-        shift: i32,
-    ) -> Result<GBuffer> {
-        check_available(&self.gpu, mode)?;
-        let has_emission = self.scene().has_emission_or_occlusion();
-        let targets = &mut self.targets;
-        let format = mode.format();
-        let has_material = Layout::of(mode) == Layout::OwnTarget;
-        Ok(GBuffer {
-            name,
+impl GBuffer {
+    pub fn new(cx: &mut Context) -> Result<Self> {
+        let (mode, format) = (&cx.settings.mode, cx.settings.mode.format());
+        check_available(&cx.renderer.gpu, mode)?;
+        let (has_material, has_emission) = (
+            Layout::of(mode) == Layout::OwnTarget,
+            cx.renderer.scene().has_emission_or_occlusion(),
+        );
+        let mut target = |name: &str, format| cx.target(&format!("G-buffer {name}"), format);
+        Ok(Self {
             mode: mode.clone(),
-            uniform: commands.transient(&[FrameUniform::new(settings, targets.size, shift)])?,
-            shift,
-            coverage: Coverage::NONE,
-            normal: targets.get(
-                &format!("{name} normal ({format}, {})", format.summary),
+            normal: target(
+                &format!("normal ({format}, {})", format.summary),
                 vulkan_format(format),
             )?,
-            base_color: targets.get(&format!("{name} base colour"), BASE_COLOR)?,
+            base_color: target("base colour", BASE_COLOR)?,
             material: has_material
-                .then(|| targets.get(&format!("{name} roughness and metallic"), MATERIAL))
+                .then(|| target("roughness and metallic", MATERIAL))
                 .transpose()?,
             emission: has_emission
-                .then(|| targets.get(&format!("{name} emission and occlusion"), EMISSION))
+                .then(|| target("emission and occlusion", EMISSION))
                 .transpose()?,
-            depth: targets.get(&format!("{name} depth"), DEPTH)?,
+            depth: target("depth", DEPTH)?,
         })
     }
-}
 
-impl GBuffer {
     /// In the order of the geometry shader's outputs.
     pub fn colors(&self) -> Vec<&Image> {
         [&self.normal, &self.base_color]

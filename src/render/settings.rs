@@ -5,7 +5,7 @@ use std::sync::Arc;
 use ash::vk;
 use glam::DVec3;
 
-use super::{MapStorage, Mode, VertexStorage, View};
+use super::{MapStorage, Mode, ShaderSources, VertexStorage, View};
 use crate::{
     registry::{Choice, choices},
     scene::{Camera, Panorama, Scene, Stretch},
@@ -87,6 +87,11 @@ impl Compare {
         *self = Self { style, ..Self::with(self.mode.clone()) };
     }
 
+    /// Side by side, how far each picture moves outwards, so that its middle shows.
+    pub fn shift(&self, width: u32) -> i32 {
+        if self.style == CompareStyle::SideBySide { width as i32 / 4 } else { 0 }
+    }
+
     /// The first column that shows this side.
     pub fn first_column(&self, width: u32) -> u32 {
         match self.style {
@@ -160,6 +165,7 @@ pub struct Settings {
     pub vertex_storage: VertexStorage,
     pub map_storage: MapStorage,
     pub directx_maps: bool,
+    pub shaders: ShaderSources,
 }
 
 impl Settings {
@@ -184,6 +190,7 @@ impl Settings {
             vertex_storage: VertexStorage::Float,
             map_storage: MapStorage::Rgba8,
             directx_maps: false,
+            shaders: ShaderSources::default(),
         }
     }
 

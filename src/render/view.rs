@@ -1,4 +1,4 @@
-//! What the lighting pass can show.
+//! What the picture can show.
 
 use crate::registry::table;
 
@@ -30,7 +30,7 @@ impl Attribute {
     }
 }
 
-/// Each is a branch of `shaders/views.glsl`.
+/// Each is a branch of `shaders/view.frag`.
 pub struct View {
     pub name: &'static str,
     pub summary: &'static str,
@@ -77,9 +77,6 @@ const fn of_surface(name: &'static str, summary: &'static str, attribute: Attrib
 }
 
 impl View {
-    /// The lit picture, with the true normals in place of the G-buffer's. No key reaches it.
-    pub(super) const TRULY_LIT: &View = &of_surface("truly-lit", "", Attribute::Unencoded);
-
     pub fn is_lit(&self) -> bool {
         self.name == "lit"
     }

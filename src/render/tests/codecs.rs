@@ -143,8 +143,8 @@ fn the_lines_that_a_fault_quotes_are_the_ones_that_run() {
     let text = |mode: &Mode| {
         let shaders = [
             Shader::of("geometry.vert").choice(mode.fault()).choice(VertexStorage::OctDiamond),
-            Shader::with_codec("geometry.frag", mode, Role::Writer),
-            Shader::with_codec("round_trip.frag", mode, Role::Reader),
+            Shader::of("geometry.frag").codec(mode, Role::Writer),
+            Shader::of("round_trip.frag").define("DIRECTIONS", 1).codec(mode, Role::Reader),
         ];
         shaders
             .map(|shader| {
@@ -230,9 +230,12 @@ fn the_public_library_stores_what_the_shaders_do() {
 
 #[test]
 fn an_error_in_our_own_shader_names_its_file_and_line() {
-    let broken = Shader::with_codec("lighting.frag", &Mode::default(), Role::Reader)
+    let broken = Shader::of("lighting.frag")
+        .codec(&Mode::default(), Role::Reader)
         .choice(Shading::Lambert)
-        .choice(<&View>::first());
+        .define("NORMAL_TARGET", 1)
+        .define("COLOR_TARGET", 2)
+        .define("DEPTH_TARGET", 3);
     let said = broken
         .define("FREE_CHANNELS", 1)
         .define("max", "oops")
@@ -322,8 +325,7 @@ fn linking_keeps_precise_and_capabilities() {
             mode.precision = precision;
             RoundTrip::try_out(gpu, &mode).unwrap();
 
-            let shader =
-                shaders::Shader::with_codec("round_trip.frag", &mode, shaders::Role::Writer);
+            let shader = shaders::Shader::of("round_trip.frag").define("DIRECTIONS", 1).codec(&mode, shaders::Role::Writer);
             let module = rspirv::dr::load_words(
                 shader.spirv(crate::gpu::compiler::ShaderStage::Fragment).unwrap(),
             )

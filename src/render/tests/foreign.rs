@@ -1,6 +1,11 @@
 //! Runs a fragment shader that is not one of ours.
 
-use super::{shaders::Shader, snapshot::floats, targets::FULL_PRECISION, *};
+use super::{
+    readback::snapshot::floats,
+    resources::{pipelines, targets::FULL_PRECISION},
+    shaders::Shader,
+    *,
+};
 use crate::gpu::{Binding, Commands, Image, Pipeline, PipelineState, Use, compiler::ShaderStage};
 
 /// What it writes for each of `texels`, which it reads from binding 0.

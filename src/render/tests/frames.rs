@@ -382,7 +382,7 @@ fn a_prewarmed_mode_needs_no_new_pipeline() {
         let settings = settings.with_only(mode("oct-warped:rg16:no-unfold"));
         assert!(!renderer.prewarm(&settings).unwrap());
         while !renderer.prewarm(&settings).unwrap() {
-            std::thread::sleep(Duration::from_millis(5));
+            std::thread::sleep(std::time::Duration::from_millis(5));
         }
         let count = renderer.pipelines.count();
         let first = picture(&mut renderer, &settings, SMALL);

@@ -2,12 +2,12 @@
 
 mod card;
 mod codecs;
-mod culling;
 mod dither;
 pub mod foreign;
 mod frames;
 mod materials;
 mod modes;
+mod shader_folder;
 mod studio;
 mod tangent_frames;
 mod vertex_frames;

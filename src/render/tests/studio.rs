@@ -95,21 +95,25 @@ fn the_stretch_keeps_the_hue_and_clips_nothing() {
 fn colour_mipmaps_keep_the_light() {
     let chequers =
         image::GrayImage::from_fn(2, 2, |x, y| image::Luma([if x == y { 255 } else { 0 }]));
-    let levels = maps::levels(&Texture::of("", chequers), maps::Form::Color);
+    let levels = resources::maps::levels(&Texture::of("", chequers), resources::maps::Form::Color);
     assert_eq!(levels[1].1, [188, 188, 188, 255]);
 }
 
 #[test]
-fn a_frame_in_a_hurry_leaves_out_what_is_not_ready_and_then_catches_up() {
+fn a_frame_with_a_deadline_leaves_out_what_is_not_ready_and_then_catches_up() {
     with_gpu(|gpu| {
         let (mut renderer, mut settings) = built_in(gpu, "armor");
         settings.map_storage = MapStorage::Bc5;
         let whole = picture(&mut built_in(gpu, "armor").0, &settings, SMALL);
         for frame in 0.. {
-            renderer.hurry(Duration::ZERO);
-            let picture = picture(&mut renderer, &settings, SMALL);
-            let is_done = renderer.unfinished().is_none();
-            assert_eq!(picture == whole, is_done);
+            let deadline = Deadline::ForUploads(std::time::Instant::now());
+            let Frame { mut commands, picture, .. } =
+                renderer.record_by(&settings, SMALL, deadline).unwrap();
+            let pixels = commands.read_back(&picture, SMALL.into()).unwrap();
+            let picture: Vec<u8> =
+                commands.submit().unwrap().read(pixels).unwrap().to_vec().unwrap();
+            let is_done = renderer.pending_uploads().is_none();
+            assert_eq!(picture == *whole, is_done);
             if is_done {
                 return assert!(frame > 0);
             }

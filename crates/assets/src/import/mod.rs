@@ -138,6 +138,12 @@ impl Kind {
             "gltf" | "glb" => Self::Gltf,
             "fbx" => Self::Fbx,
             other if images::EXTENSIONS.contains(&other) => Self::Map,
+            "glsl" | "hlsl" | "wgsl" | "frag" | "ush" | "slang" => {
+                bail!(
+                    "{0}: this is a shader, not a model. To use it as the codec, run `octalab --codec {0}`",
+                    path.display()
+                )
+            }
             _ => bail!(
                 "{}: only .obj, .gltf, .glb and .fbx models, and images, can be opened; export it from your modelling tool as .glb, or convert it with `assimp export FILE out.glb`",
                 path.display()

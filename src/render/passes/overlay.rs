@@ -12,14 +12,16 @@ use egui::{
 };
 use foldhash::HashMap;
 
-use super::{
-    Size,
-    pipelines::{PipelineKey, Pipelines, types_of},
-    shaders::Shader,
-    targets::PICTURE,
-};
-use crate::gpu::{
-    Binding, Commands, Gpu, Image, PipelineState, Sampler, Transient, Use, VertexStream,
+use crate::{
+    gpu::{Binding, Commands, Gpu, Image, PipelineState, Sampler, Transient, Use, VertexStream},
+    render::{
+        Deadline, ShaderSources, Size,
+        resources::{
+            pipelines::{PipelineKey, Pipelines, types_of},
+            shaders::Shader,
+            targets::PICTURE,
+        },
+    },
 };
 
 const VERTICES: VertexStream = VertexStream {
@@ -145,14 +147,15 @@ impl Overlay {
             depth: None,
             blend: true,
         };
-        let pipeline = self.pipelines.get(
-            "overlay",
-            PipelineKey {
-                vertex: Shader::of("overlay.vert"),
-                fragment: Shader::of("overlay.frag"),
-                state,
-            },
-        )?;
+        let key = PipelineKey::new(
+            Shader::of("overlay.vert"),
+            Shader::of("overlay.frag"),
+            state,
+            &ShaderSources::default(),
+        );
+        let Some(pipeline) = self.pipelines.get("overlay", key, Deadline::None)? else {
+            return Ok(());
+        };
 
         let textures = self.textures.values().map(|texture| (&**texture, Use::Sampled));
         commands.pass(

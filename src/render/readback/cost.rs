@@ -3,11 +3,13 @@
 use anyhow::Result;
 use ash::vk;
 
-use super::{
-    Mode,
-    shaders::{Role, Shader},
+use crate::{
+    gpu::{DeviceCompiler, PipelineState, Statistic, compiler::ShaderStage},
+    render::{
+        Mode,
+        shaders::{Role, Shader},
+    },
 };
-use crate::gpu::{DeviceCompiler, PipelineState, Statistic, compiler::ShaderStage};
 
 /// Each half's statistics, less those of a shader that only loads and stores.
 pub struct Cost {
@@ -28,7 +30,7 @@ pub fn costs(compiler: &DeviceCompiler, modes: &[Mode], advance: impl Fn()) -> R
         // reads anything else.
         unsafe { compiler.statistics(&vertex, &shader.spirv(ShaderStage::Fragment)?, &state) }
     };
-    let shader = |mode, role| Shader::with_codec("cost.frag", mode, role);
+    let shader = |mode, role| Shader::of("cost.frag").codec(mode, role);
     let plain = Mode::default();
     let empty = of(shader(&plain, Role::Reader))?;
     let beyond_empty = |shader| {

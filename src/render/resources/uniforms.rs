@@ -1,10 +1,12 @@
 //! The uniform blocks, laid out as std140 lays out their twins in `frame.glsl` and `draw.glsl`.
 
 use bytemuck::{Pod, Zeroable};
-use glam::{DMat3, DMat4, IVec2, Mat4, Vec2, Vec3, Vec4, vec2};
+use glam::{DMat3, DMat4, Mat4, Vec2, Vec3, Vec4, vec2};
 
-use super::{ErrorScale, Settings, Size, aspect};
-use crate::scene::{Instance, Material};
+use crate::{
+    render::{ErrorScale, Settings, Size, aspect},
+    scene::{Instance, Material},
+};
 
 /// How many points of the error view's colour map the shader blends between.
 const COLOR_STOPS: usize = 17;
@@ -22,16 +24,15 @@ pub struct FrameUniform {
     background: Vec3,
     stretch_factor: f32,
     size: Vec2,
-    pixel_shift: IVec2,
     stretch_pivot: f32,
     error_low_deg: f32,
     error_high_deg: f32,
     exposure: f32,
+    padding: Vec2,
 }
 
 impl FrameUniform {
-    /// `shift` is added to a column of the picture to find its column of the G-buffer.
-    pub fn new(settings: &Settings, size: Size, shift: i32) -> Self {
+    pub fn new(settings: &Settings, size: Size) -> Self {
         let color = |stop| {
             Vec3::from(ErrorScale::color(stop as f32 / (COLOR_STOPS - 1) as f32).map(f32::from))
                 / 255.0
@@ -46,11 +47,11 @@ impl FrameUniform {
             background: Vec3::from(BACKGROUND.map(f32::from)) / 255.0,
             stretch_factor: settings.stretch.factor,
             size: vec2(size.width as f32, size.height as f32),
-            pixel_shift: IVec2::new(shift, 0),
             stretch_pivot: settings.stretch.pivot,
             error_low_deg,
             error_high_deg,
             exposure: settings.exposure.exp2(),
+            padding: Vec2::ZERO,
         }
     }
 }

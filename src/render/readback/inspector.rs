@@ -1,16 +1,20 @@
 //! One pixel's way through the pipeline. The copies ride along with the frame, and are read a frame later.
 
-use anyhow::{Context, Result};
+use anyhow::{Context as _, Result};
 use ash::vk;
 use glam::{DVec3, DVec4, UVec2};
 
 use super::{
-    Frame, Mode, Renderer, Settings,
+    probe::Probe,
     snapshot::{codes, floats},
-    targets::FULL_PRECISION,
-    view::Attribute,
 };
-use crate::gpu::{Image, PendingRead, Submitted};
+use crate::{
+    gpu::{Image, PendingRead, Submitted},
+    render::{
+        Frame, Mode, Renderer, Settings, context::Context, passes::attribute::attribute,
+        view::Attribute,
+    },
+};
 
 /// How many pixels the magnifier shows to each side of the one in question.
 const REACH: u32 = 7;
@@ -56,29 +60,33 @@ impl Renderer {
         let (commands, size) = (&mut frame.commands, frame.picture.size());
         let last = UVec2::new(size.width, size.height) - 1;
         let at = at.min(last);
-        let is_compared = settings
-            .compare
-            .as_ref()
-            .is_some_and(|compare| at.x >= compare.first_column(size.width));
-        let gbuffer = &frame.gbuffers[usize::from(is_compared)];
-        let pixel = at.with_x(at.x.saturating_add_signed(gbuffer.shift)).min(last);
-        let area = rect(pixel, UVec2::ONE);
+        let (mode, shift) = match &settings.compare {
+            Some(other) if at.x >= other.first_column(size.width) => {
+                (&other.mode, -other.shift(size.width))
+            }
+            other => (&settings.mode, other.as_ref().map_or(0, |other| other.shift(size.width))),
+        };
+        let pixel = at.with_x(at.x.saturating_add_signed(shift)).min(last);
+        // A filtered fetch also reads the pixels above and to the left.
+        let corner = pixel.saturating_sub(UVec2::ONE);
+        let (settings, area) =
+            (Probe::settings(settings, mode), Some(rect(corner, pixel - corner + 1)));
+        let cx = &mut Context {
+            prefix: "inspected ",
+            area,
+            ..Context::new(self, commands, &settings, frame.deadline)?
+        };
+        let (probe, encoded) = (Probe::draw(cx)?, attribute(cx, Attribute::Encoded)?);
 
-        let reference =
-            self.attribute_pass(commands, settings, gbuffer, Attribute::Reference, area)?;
-        let encoded = self.attribute_pass(commands, settings, gbuffer, Attribute::Encoded, area)?;
-        let decoded = self.targets.get("decoded normal", FULL_PRECISION)?;
-        let light = self.targets.get("light", FULL_PRECISION)?;
-        self.decoded_pass(commands, settings, gbuffer, &reference, &[&decoded, &light], area)?;
-
-        let mut read = |image: &Image| commands.read_back(image, area);
-        let values = [read(&reference)?, read(&encoded)?, read(&decoded)?, read(&light)?];
-        let stored = commands.read_back(&gbuffer.normal, area)?;
+        let mut read = |image: &Image| commands.read_back(image, rect(pixel, UVec2::ONE));
+        let values =
+            [read(&probe.reference)?, read(&encoded)?, read(&probe.decoded)?, read(&probe.light)?];
+        let stored = read(&probe.stored)?;
         let (first_row, last_row) = (at.y.saturating_sub(REACH), last.y.min(at.y + REACH));
         let band = rect(UVec2::new(0, first_row), UVec2::new(size.width, last_row - first_row + 1));
         let rows = commands.read_back(&frame.picture, band)?;
         Ok(PendingInspection {
-            mode: gbuffer.mode.clone(),
+            mode: mode.clone(),
             at,
             pixel,
             values,

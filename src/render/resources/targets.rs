@@ -6,8 +6,10 @@ use anyhow::Result;
 use ash::vk;
 use foldhash::HashMap;
 
-use super::Size;
-use crate::gpu::{Gpu, Image};
+use crate::{
+    gpu::{Gpu, Image},
+    render::Size,
+};
 
 /// What the debug views draw to.
 pub const FULL_PRECISION: vk::Format = vk::Format::R32G32B32A32_SFLOAT;
@@ -15,7 +17,7 @@ pub const DEPTH: vk::Format = vk::Format::D32_SFLOAT;
 /// Holds sRGB-encoded colour. The shader encodes it, so that views of raw data can skip the curve.
 pub const PICTURE: vk::Format = vk::Format::R8G8B8A8_UNORM;
 
-type ByName = HashMap<(String, vk::Format), Rc<Image>>;
+type ByName = HashMap<(String, vk::Format, Size), Rc<Image>>;
 
 pub struct Targets {
     gpu: Rc<Gpu>,
@@ -47,11 +49,11 @@ impl Targets {
         self.last_frame.clear();
     }
 
-    pub fn get(&mut self, name: &str, format: vk::Format) -> Result<Rc<Image>> {
-        let key = (name.to_owned(), format);
+    pub fn get(&mut self, name: String, format: vk::Format, size: Size) -> Result<Rc<Image>> {
+        let key = (name, format, size);
         let image = match self.this_frame.get(&key).or(self.last_frame.get(&key)) {
             Some(image) => image.clone(),
-            None => Rc::new(Image::target(&self.gpu, name, format, self.size)?),
+            None => Rc::new(Image::target(&self.gpu, &key.0, format, size)?),
         };
         self.this_frame.insert(key, image.clone());
         Ok(image)

@@ -2,23 +2,21 @@
 
 use std::{cell::RefCell, collections::BTreeMap, sync::Arc};
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use foldhash::HashSet;
-use include_dir::{Dir, include_dir};
 
 use super::{
-    Codec, CodecFile, Mode, Precision,
     listing::{self, Item},
+    sources::ShaderSources,
 };
 use crate::{
     catalogue::{Encoding, Fault, Kind, Stage},
     gpu::compiler::{Compiler, Language, ShaderStage},
     io::limits,
     registry::Choice,
+    render::{Codec, CodecFile, Mode, Precision},
     user_codec,
 };
-
-static SHADERS: Dir = include_dir!("$CARGO_MANIFEST_DIR/shaders");
 
 /// What a codec defines.
 pub const CODEC_FUNCTIONS: [&str; 2] = ["encode_normal", "decode_normal"];
@@ -38,6 +36,7 @@ pub enum Role {
 #[derive(Clone, Default, PartialEq, Eq, Hash)]
 pub struct Shader {
     file: &'static str,
+    pub(super) sources: ShaderSources,
     macros: BTreeMap<String, String>,
     /// What `#include <chosen-codec>` stands for.
     encoding: &'static str,
@@ -50,15 +49,23 @@ impl Shader {
         Self { file, ..Self::default() }
     }
 
-    /// `file`, with the mode's codec, target and fault.
-    pub fn with_codec(file: &'static str, mode: &Mode, role: Role) -> Self {
+    pub fn from(self, sources: &ShaderSources) -> Self {
+        Self { sources: sources.clone(), ..self }
+    }
+
+    pub fn path(&self) -> String {
+        self.sources.path_of(self.file)
+    }
+
+    /// With the mode's codec, target and fault.
+    pub fn codec(self, mode: &Mode, role: Role) -> Self {
         let (format, fault) = (mode.format(), mode.fault());
         let [r, g, b, a] = format.code_max().to_array();
         let has_fault = match role {
             Role::Writer => fault.stage == Some(Stage::Write) || fault.is_of_tangent_frame(),
             Role::Reader => !fault.is_of_tangent_frame(),
         };
-        let mut shader = Self::of(file)
+        let mut shader = self
             .flag("UNORM_TARGET", format.kind == Kind::Unorm)
             .flag("UINT_TARGET", format.kind == Kind::Uint)
             .flag("FLOAT_TARGET", format.kind == Kind::Float)
@@ -104,8 +111,9 @@ impl Shader {
     /// The functions `roots` and all that they need, with no directive left in them.
     pub fn items(&self, roots: &[&str]) -> Result<Vec<Item>> {
         let preprocessed = self.compiler()?.preprocess(self.file, &self.entry()?)?;
-        let items =
-            listing::items(&preprocessed, self.file, |file| text_of(file).unwrap_or_default());
+        let items = listing::items(&preprocessed, self.file, |file| {
+            self.sources.text(file).unwrap_or_default()
+        });
         Ok(listing::needed(items, roots))
     }
 
@@ -121,7 +129,8 @@ impl Shader {
             // To round its every step, a codec of our own takes the way of a user's.
             None if self.in_half => {
                 in_half = user_codec::of_glsl(&listing::joined(
-                    &Self { file: "codec.glsl", ..self.clone() }.items(&CODEC_FUNCTIONS)?,
+                    &Self { file: "codec.glsl", sources: ShaderSources::default(), ..self.clone() }
+                        .items(&CODEC_FUNCTIONS)?,
                 ))?;
                 in_half.each_ref().map(Some)
             }
@@ -138,6 +147,10 @@ impl Shader {
     }
 
     fn compile(&self, stage: ShaderStage) -> Result<Vec<u32>> {
+        // A listing is made line by line, which only our own layout of the code is sure to survive.
+        if self.sources.folder().is_some() {
+            return self.compiler()?.with_source().spirv(&self.path(), &self.entry()?, stage);
+        }
         let compiled =
             Compiler::new(Language::GLSL)?.with_source().spirv(self.file, &self.listing()?, stage);
         // The listing's line numbers are of no use to whoever has broken a file.
@@ -151,7 +164,7 @@ impl Shader {
         Ok(if self.file.ends_with(".glsl") {
             format!("#version 450\n#include \"{}\"\n", self.file)
         } else {
-            text_of(self.file)?.into()
+            self.sources.text(self.file)?.into()
         })
     }
 
@@ -166,17 +179,13 @@ impl Shader {
                 name.into()
             };
             // shaderc ignores `#pragma once`.
-            let text =
-                if included.borrow_mut().insert(name.clone()) { text_of(&name)? } else { "" };
-            Ok((name, text.into()))
+            let text = if included.borrow_mut().insert(name.clone()) {
+                self.sources.text(&name)?
+            } else {
+                ""
+            };
+            Ok((self.sources.path_of(&name), text.into()))
         });
         Ok(compiler)
     }
-}
-
-fn text_of(file: &str) -> Result<&'static str> {
-    SHADERS
-        .get_file(file)
-        .and_then(|file| file.contents_utf8())
-        .with_context(|| format!("there is no shaders/{file}"))
 }

@@ -1,23 +1,24 @@
 //! Sends a list of directions through the shipped encoder, a real attachment and the shipped decoder.
 
-use std::rc::Rc;
+use std::{rc::Rc, sync::Arc};
 
 use anyhow::{Result, ensure};
-use ash::vk;
 use glam::{DVec3, DVec4, Vec4};
 
-use super::{
-    Codec, Mode, Size,
-    gbuffer::{check_available, vulkan_format},
-    pipelines::Pipelines,
-    shaders::{OUT_OF_ROUNDS, Role, Shader},
-    snapshot::{codes, floats},
-    targets::FULL_PRECISION,
-};
+use super::snapshot::{codes, floats};
 use crate::{
     catalogue::directions,
-    gpu::{Binding, Commands, Gpu, Image, Readback, Sampler, Use},
+    gpu::{Commands, Gpu, Image, Readback, Use},
     io::limits,
+    render::{
+        Codec, Deadline, Mode, Renderer, Settings, Size,
+        context::Context,
+        fullscreen::Fullscreen,
+        gbuffer::{check_available, vulkan_format},
+        resources::targets::FULL_PRECISION,
+        shaders::{OUT_OF_ROUNDS, Role},
+    },
+    scene::Scene,
 };
 
 /// The directions are laid out as the pixels of an image this wide.
@@ -25,8 +26,7 @@ const ROW: usize = 1024;
 
 pub struct RoundTrip {
     pub gpu: Rc<Gpu>,
-    pipelines: Pipelines,
-    nearest: Sampler,
+    renderer: Renderer,
 }
 
 /// What came back, in the order of the directions.
@@ -42,11 +42,7 @@ impl RoundTrip {
     pub const BATCH: usize = ROW * ROW;
 
     pub fn new(gpu: &Rc<Gpu>) -> Result<Self> {
-        Ok(Self {
-            gpu: gpu.clone(),
-            pipelines: Pipelines::new(gpu),
-            nearest: Sampler::clamped(gpu, vk::Filter::NEAREST)?,
-        })
+        Ok(Self { gpu: gpu.clone(), renderer: Renderer::new(gpu, Arc::new(Scene::empty()))? })
     }
 
     pub fn send(&mut self, mode: &Mode, directions: &[DVec3]) -> Result<Returned> {
@@ -62,7 +58,7 @@ impl RoundTrip {
         )?;
         let decoded = Image::target(&self.gpu, "decoded normal", FULL_PRECISION, input.size())?;
 
-        let mut commands = Commands::begin(&self.gpu)?;
+        let mut commands = self.renderer.begin(input.size(), Deadline::None)?;
         self.pass(&mut commands, mode, Role::Writer, &input, &normals)?;
         self.pass(&mut commands, mode, Role::Reader, &normals, &decoded)?;
         let stored = commands.read_back(&normals, all)?;
@@ -101,7 +97,7 @@ impl RoundTrip {
     pub fn encode_only(&mut self, mode: &Mode, directions: &[DVec3]) -> Result<Vec<DVec4>> {
         let input = self.upload(directions)?;
         let output = Image::target(&self.gpu, "encoder output", FULL_PRECISION, input.size())?;
-        let mut commands = Commands::begin(&self.gpu)?;
+        let mut commands = self.renderer.begin(input.size(), Deadline::None)?;
         self.pass(&mut commands, &mode.without_fault(), Role::Writer, &input, &output)?;
         let values = commands.read_back(&output, input.size().into())?;
         let values = commands.submit()?.read(values)?;
@@ -109,7 +105,6 @@ impl RoundTrip {
     }
 
     fn upload(&mut self, directions: &[DVec3]) -> Result<Image> {
-        self.pipelines.trim();
         let rows = directions.len().div_ceil(ROW).max(1);
         let mut texels: Vec<_> = directions.iter().map(|n| n.as_vec3().extend(0.0)).collect();
         texels.resize(rows * ROW, Vec4::Z);
@@ -127,17 +122,20 @@ impl RoundTrip {
         from: &Image,
         to: &Image,
     ) -> Result<()> {
-        let name = if role == Role::Writer { "encode" } else { "decode" };
-        let bindings = vec![(1, Binding::Texture(from, &self.nearest))];
-        let fragment = Shader::with_codec("round_trip.frag", mode, role)
-            .flag("UNROUNDED", to.format() == FULL_PRECISION);
-        let draw = self.pipelines.fullscreen(
-            &format!("{name}: {mode}"),
-            fragment,
-            bindings,
-            &[to.format()],
-        )?;
-        draw.run(commands, name, &[(to, Use::ReplacedColor)], to.size().into())
+        let settings = Settings::of(self.renderer.scene(), to.size());
+        let (label, input) = if role == Role::Writer {
+            ("encode", "DIRECTIONS")
+        } else {
+            ("decode", "NORMAL_TARGET")
+        };
+        Fullscreen::new(label, "round_trip.frag")
+            .codec(mode, role)
+            .texture(input, from)
+            .flag("UNROUNDED", to.format() == FULL_PRECISION)
+            .draw(
+                &mut Context::new(&mut self.renderer, commands, &settings, Deadline::None)?,
+                &[(to, Use::ReplacedColor)],
+            )
     }
 }
 

@@ -1,10 +1,22 @@
 //! Frames that are read back to the CPU, with their labels.
 
-use anyhow::{Context, Result};
+use anyhow::{Context as _, Result};
 use image::RgbaImage;
 
-use super::{Frame, Overlay, Renderer, Settings, Size, View, targets::PICTURE};
-use crate::gpu::{Commands, Image, Readback};
+use crate::{
+    gpu::{Commands, Image, Readback},
+    render::{
+        Deadline, Overlay, Renderer, Settings, Size,
+        context::Context,
+        frame::{Output, draw_mode},
+        passes::{
+            attribute::attribute,
+            lighting::{LightingInputs, lighting},
+        },
+        resources::targets::PICTURE,
+        view::Attribute,
+    },
+};
 
 impl Renderer {
     /// The frame, with whatever `paint` draws over it. One point is one pixel.
@@ -24,10 +36,12 @@ impl Renderer {
         settings: &Settings,
         size: Size,
     ) -> Result<[RgbaImage; 2]> {
-        let Frame { mut commands, picture, gbuffers } = self.record(settings, size)?;
-        let lossless = self.targets.get("picture with true normals", PICTURE)?;
-        let settings = Settings { view: View::TRULY_LIT, ..settings.clone() };
-        self.lighting_pass(&mut commands, &settings, &[(&gbuffers[0], 0..size.width)], &lossless)?;
+        let (mut commands, output) = (self.begin(size, Deadline::None)?, Output::Picture(PICTURE));
+        let cx = &mut Context::new(self, &mut commands, settings, Deadline::None)?;
+        let ((gbuffer, picture), normals) =
+            (draw_mode(cx, output)?, attribute(cx, Attribute::Unencoded)?);
+        let lossless =
+            lighting(cx, &gbuffer, LightingInputs { true_normals: Some(&normals) }, output)?;
         let [lossy, lossless] = [&picture, &lossless].map(|it| commands.read_back(it, size.into()));
         let done = commands.submit()?;
         Ok([image_of(&done.read(lossy?)?, size)?, image_of(&done.read(lossless?)?, size)?])

@@ -1,4 +1,15 @@
-// What the lighting pass can show of a surface, sRGB-encoded.
+#version 450
+
+// The debug views: each shows something that goes into the lit picture.
+
+#include "gbuffer.glsl"
+
+layout(binding = LIT_PICTURE) uniform sampler2D lit_picture;
+#if ATTRIBUTE
+// What the view's own pass over the triangles drew.
+layout(binding = ATTRIBUTE) uniform sampler2D attribute_target;
+#endif
+layout(location = 0) out vec4 color;
 
 #if VIEW_ERROR
 // acos(a . b) reads up to 0.03 degrees for equal vectors, far above the error of a 16-bit format.
@@ -18,15 +29,6 @@ vec3 error_color(float angle) {
     return mix(frame.error_colors[below], frame.error_colors[below + 1], stop - float(below)).rgb;
 }
 #endif
-
-// There is no dither, which would hide the steps that the normals made.
-vec3 lit(Surface surface) {
-    vec3 light = frame.exposure * shade(surface);
-#if SHADING_STUDIO
-    light = tone_mapped(light);
-#endif
-    return linear_to_srgb(clamp(light, 0.0, 1.0));
-}
 
 // A signed format's -1 to 1 is shown as black to white.
 vec3 stored(Surface surface) {
@@ -50,7 +52,7 @@ vec3 nearness(Surface surface) {
 // The gaps between them get the G-buffer's first pixel, which no tile shows.
 ivec2 shown_pixel() {
     ivec2 centre = ivec2(frame.size) / 2;
-    ivec2 from_centre = ivec2(gl_FragCoord.xy) + frame.pixel_shift - centre;
+    ivec2 from_centre = ivec2(gl_FragCoord.xy) - centre;
     ivec2 tile = ivec2(min(centre.x, centre.y * 4 / 3), centre.y);
     ivec2 within = from_centre - mix(tile, -tile, lessThan(from_centre, ivec2(0))) / 2;
     return all(lessThan(abs(within), tile / 2 - 2)) ? centre + 2 * within : ivec2(0);
@@ -65,28 +67,18 @@ bool is_gap(ivec2 pixel) {
 }
 
 ivec2 shown_pixel() {
-#if DEPTH_TESTED
-    // The picture lines up with the G-buffer.
     return ivec2(gl_FragCoord.xy);
-#else
-    return ivec2(gl_FragCoord.xy) + frame.pixel_shift;
-#endif
 }
 #endif
 
 vec3 show(Surface surface) {
-#if ATTRIBUTE_TARGET
+#if ATTRIBUTE
     vec4 drawn = texelFetch(attribute_target, surface.pixel, 0);
 #endif
-#if VIEW_LIT
-    return lit(surface);
-#elif VIEW_TRULY_LIT
-    surface.normal_ws = drawn.xyz;
-    return lit(surface);
-#elif VIEW_TARGETS
-    bvec2 is_first = lessThan(ivec2(gl_FragCoord.xy) + frame.pixel_shift, ivec2(frame.size) / 2);
+#if VIEW_TARGETS
+    bvec2 is_first = lessThan(ivec2(gl_FragCoord.xy), ivec2(frame.size) / 2);
     vec3 top = is_first.x ? stored(surface) : linear_to_srgb(surface.base_color);
-    return is_first.y ? top : is_first.x ? nearness(surface) : lit(surface);
+    return is_first.y ? top : is_first.x ? nearness(surface) : texelFetch(lit_picture, surface.pixel, 0).rgb;
 #elif VIEW_NORMALS
     return 0.5 * surface.normal_ws + 0.5;
 #elif VIEW_STORED
@@ -113,4 +105,10 @@ vec3 show(Surface surface) {
     vec2 chequer = floor(16.0 * drawn.xy);
     return vec3(fract(drawn.xy), 0.25) * mix(0.8, 1.0, mod(chequer.x + chequer.y, 2.0));
 #endif
+}
+
+void main() {
+    ivec2 pixel = shown_pixel();
+    vec3 shown = show(read_surface(pixel, read_normal(pixel)));
+    color = vec4(is_background(pixel) || is_gap(pixel) ? frame.background : shown, 1.0);
 }

@@ -17,7 +17,7 @@ pub struct Item {
 pub fn items<'a>(
     preprocessed: &'a str,
     entry: &'a str,
-    text_of: impl Fn(&str) -> &'static str,
+    text_of: impl Fn(&str) -> &'a str,
 ) -> Vec<Item> {
     let (mut items, mut open, mut headed) = (Vec::new(), Item::default(), HashSet::default());
     let (mut file, mut original, mut number) = (entry, Vec::from_iter(text_of(entry).lines()), 0);

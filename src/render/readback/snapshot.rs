@@ -4,10 +4,11 @@ use anyhow::Result;
 use glam::{DVec3, DVec4, Vec4};
 use serde::Serialize;
 
-use super::{Renderer, Settings, Size, targets::FULL_PRECISION, view::Attribute};
+use super::probe::Probe;
 use crate::{
     catalogue::{ErrorSummary, Format},
     gpu::{Commands, Readback},
+    render::{Deadline, Renderer, Settings, Size, context::Context},
 };
 
 pub struct Snapshot {
@@ -30,18 +31,13 @@ impl Renderer {
     pub fn snapshot(&mut self, settings: &Settings, size: Size) -> Result<Snapshot> {
         let (all, format) = (size.into(), settings.mode.format());
         self.targets.release();
-        let mut commands = self.begin(size)?;
-        let mut gbuffer = self.gbuffer(&mut commands, settings, "G-buffer", &settings.mode, 0)?;
-        self.geometry_pass(&mut commands, settings, &mut gbuffer)?;
-        let reference =
-            self.attribute_pass(&mut commands, settings, &gbuffer, Attribute::Reference, all)?;
-        let decoded = self.targets.get("decoded normal", FULL_PRECISION)?;
-        self.decoded_pass(&mut commands, settings, &gbuffer, &reference, &[&decoded], all)?;
+        let (settings, mut commands) =
+            (Probe::settings(settings, &settings.mode), self.begin(size, Deadline::None)?);
+        let Probe { stored, decoded, reference, .. } =
+            Probe::draw(&mut Context::new(self, &mut commands, &settings, Deadline::None)?)?;
         commands.submit()?.wait()?;
 
         // A large frame takes gigabytes, so each target is freed as soon as it has been read.
-        let stored = gbuffer.normal.clone();
-        drop(gbuffer);
         self.targets.release();
         let [stored, decoded, reference] = [stored, decoded, reference].map(|image| {
             let mut commands = Commands::begin(&self.gpu)?;
@@ -109,7 +105,7 @@ fn is_covered(truth: DVec3) -> bool {
     truth.length_squared() > 0.0
 }
 
-pub(super) fn floats(readback: &Readback) -> Result<impl Iterator<Item = DVec4>> {
+pub fn floats(readback: &Readback) -> Result<impl Iterator<Item = DVec4>> {
     Ok(readback
         .bytes()?
         .chunks_exact(size_of::<Vec4>())

@@ -5,7 +5,6 @@ use std::path::Path;
 use anyhow::Result;
 use glam::{DMat3, DVec3};
 
-use super::{Mode, Settings, Snapshot};
 use crate::{
     catalogue::Kind,
     io::{
@@ -13,6 +12,7 @@ use crate::{
         npy,
     },
     registry::Choice,
+    render::{Mode, Settings, Snapshot},
 };
 
 pub fn contract(mode: &Mode, world_to_view: DMat3) -> Contract {

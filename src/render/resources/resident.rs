@@ -8,13 +8,12 @@ use foldhash::HashMap;
 use glam::{Vec2, Vec3, Vec4};
 
 use super::{
-    culling::Cluster,
     jobs::Jobs,
     maps::{self, Form},
-    vertex_storage::Packing,
 };
 use crate::{
     gpu::{Buffer, Gpu, Image, Sampler, VertexStream},
+    render::{Deadline, vertex_storage::Packing},
     scene::{Map, Mesh, Sampling, Scene, Texture, Vertex, Wrap, tangents},
 };
 
@@ -72,8 +71,7 @@ pub struct Resident {
     gpu: Rc<Gpu>,
     pub scene: Arc<Scene>,
     /// Copies with tangents, of meshes that came without. Their vertices are split differently.
-    framed: HashMap<usize, Arc<Mesh>>,
-    clusters: HashMap<usize, Vec<Cluster>>,
+    with_tangents: HashMap<usize, Arc<Mesh>>,
     buffers: HashMap<(usize, bool, Stream), Rc<Buffer>>,
     images: HashMap<(*const Texture, Form), Rc<Image>>,
     samplers: HashMap<Sampling, Rc<Sampler>>,
@@ -81,43 +79,41 @@ pub struct Resident {
 
 impl Resident {
     pub fn new(gpu: &Rc<Gpu>, scene: Arc<Scene>) -> Self {
-        let (framed, clusters, buffers, images, samplers) = Default::default();
+        let (with_tangents, buffers, images, samplers) = Default::default();
         Self {
             jobs: Jobs::new(),
             gpu: gpu.clone(),
             scene,
-            framed,
-            clusters,
+            with_tangents,
             buffers,
             images,
             samplers,
         }
     }
 
-    pub fn clusters(&mut self, index: usize) -> &[Cluster] {
-        self.clusters.entry(index).or_insert_with(|| Cluster::all_of(&self.scene.meshes[index]))
-    }
-
-    /// All the streams of one draw must agree on `with_tangents`. `None` while a job is still at it.
+    /// All the streams of one draw must agree on `needs_tangents`. `None` while a job is still at it.
     pub fn buffer(
         &mut self,
         index: usize,
-        with_tangents: bool,
+        needs_tangents: bool,
         stream: Stream,
+        deadline: Deadline,
     ) -> Result<Option<Rc<Buffer>>> {
         let (scene, is_copy) =
-            (self.scene.clone(), with_tangents && self.scene.meshes[index].tangents.is_empty());
-        if is_copy && !self.framed.contains_key(&index) {
+            (self.scene.clone(), needs_tangents && self.scene.meshes[index].tangents.is_empty());
+        if is_copy && !self.with_tangents.contains_key(&index) {
             let scene = scene.clone();
             let copy = move || {
                 let mut mesh = scene.meshes[index].clone();
                 tangents::build(&mut mesh, |_| false);
                 Arc::new(mesh)
             };
-            let Some(mesh) = self.jobs.result(Job::Tangents(index), copy)? else { return Ok(None) };
-            self.framed.insert(index, mesh);
+            let Some(mesh) = self.jobs.result(Job::Tangents(index), deadline, copy)? else {
+                return Ok(None);
+            };
+            self.with_tangents.insert(index, mesh);
         }
-        let copy = self.framed.get(&index).filter(|_| is_copy);
+        let copy = self.with_tangents.get(&index).filter(|_| is_copy);
         let mesh = copy.map_or(&self.scene.meshes[index], |copy| copy);
         cached(&mut self.buffers, (index, is_copy, stream), || {
             let (gpu, name) = (&self.gpu, &format!("{} mesh {index} {stream:?}", scene.name));
@@ -153,7 +149,7 @@ impl Resident {
                         }
                     };
                     let Some(bytes) =
-                        self.jobs.result(Job::Frames(index, is_copy, stream), work)?
+                        self.jobs.result(Job::Frames(index, is_copy, stream), deadline, work)?
                     else {
                         return Ok(None);
                     };
@@ -164,7 +160,12 @@ impl Resident {
         })
     }
 
-    pub fn map(&mut self, map: &Map, form: Form) -> Result<Option<(Rc<Image>, Rc<Sampler>)>> {
+    pub fn map(
+        &mut self,
+        map: &Map,
+        form: Form,
+        deadline: Deadline,
+    ) -> Result<Option<(Rc<Image>, Rc<Sampler>)>> {
         let address = map.sampling.wrap.map(|wrap| match wrap {
             Wrap::Repeat => vk::SamplerAddressMode::REPEAT,
             Wrap::Mirror => vk::SamplerAddressMode::MIRRORED_REPEAT,
@@ -172,8 +173,9 @@ impl Resident {
         });
         let (texture, id) = (map.texture.clone(), Arc::as_ptr(&map.texture));
         let image = cached(&mut self.images, (id, form), || {
-            let levels =
-                self.jobs.result(Job::Mipmaps(id, form), move || maps::levels(&texture, form))?;
+            let levels = self
+                .jobs
+                .result(Job::Mipmaps(id, form), deadline, move || maps::levels(&texture, form))?;
             levels
                 .map(|levels| maps::upload(&self.gpu, &map.texture.name, form, levels))
                 .transpose()

@@ -10,9 +10,9 @@ use std::{
 use anyhow::{Result, bail};
 use foldhash::HashMap;
 
+use crate::render::Deadline;
+
 pub struct Jobs<K> {
-    /// Until when a result is waited for. With none, until it is there.
-    pub deadline: Option<Instant>,
     running: HashMap<K, Receiver<Box<dyn Any + Send>>>,
     done: usize,
     late: usize,
@@ -20,13 +20,14 @@ pub struct Jobs<K> {
 
 impl<K: Hash + Eq> Jobs<K> {
     pub fn new() -> Self {
-        Self { deadline: None, running: HashMap::default(), done: 0, late: 0 }
+        Self { running: HashMap::default(), done: 0, late: 0 }
     }
 
     /// Starts `work` unless the job `key` is running already. `None` if it misses the deadline.
     pub fn result<T: Any + Send>(
         &mut self,
         key: K,
+        deadline: Deadline,
         work: impl FnOnce() -> T + Send + 'static,
     ) -> Result<Option<T>> {
         let job = self.running.remove(&key).unwrap_or_else(|| {
@@ -35,24 +36,26 @@ impl<K: Hash + Eq> Jobs<K> {
             rayon::spawn(move || drop(sender.send(Box::new(work()) as Box<dyn Any + Send>)));
             receiver
         });
-        match job.recv_timeout(
-            self.deadline.map_or(Duration::MAX, |at| at.saturating_duration_since(Instant::now())),
-        ) {
+        let timeout = match deadline {
+            Deadline::None => Duration::MAX,
+            Deadline::ForUploads(at) => at.saturating_duration_since(Instant::now()),
+            Deadline::Now => Duration::ZERO,
+        };
+        match job.recv_timeout(timeout) {
             Ok(result) => {
                 self.done += 1;
                 Ok(result.downcast().ok().map(|result| *result))
             }
             Err(RecvTimeoutError::Timeout) => {
                 self.running.insert(key, job);
-                self.late += 1;
+                self.late += usize::from(deadline != Deadline::Now);
                 Ok(None)
             }
             Err(RecvTimeoutError::Disconnected) => bail!("the model could not be prepared"),
         }
     }
 
-    pub fn unfinished(&mut self) -> Option<(usize, usize)> {
-        self.deadline = None;
+    pub fn pending(&mut self) -> Option<(usize, usize)> {
         if std::mem::take(&mut self.late) == 0 {
             self.done = 0;
             return None;

@@ -1,0 +1,24 @@
+// From linear light to the colour on the screen.
+
+#include "frame.glsl"
+
+// Khronos PBR Neutral: colours stay as they are up to 0.76, and then ease towards white.
+vec3 tone_mapped(vec3 light) {
+    const float F0 = 0.04;
+    const float KNEE = 0.76;
+    const float DESATURATION = 0.15;
+    float darkest = min(min(light.r, min(light.g, light.b)), 2.0 * F0);
+    light -= darkest - darkest * darkest / (4.0 * F0);
+    float peak = max(max(light.r, light.g), max(light.b, KNEE));
+    float new_peak = 1.0 - (1.0 - KNEE) * (1.0 - KNEE) / (peak + 1.0 - 2.0 * KNEE);
+    return mix(vec3(new_peak), light * new_peak / peak, 1.0 / (1.0 + DESATURATION * (peak - new_peak)));
+}
+
+// There is no dither, which would hide the steps that the normals made.
+vec3 displayed(vec3 light) {
+    light *= frame.exposure;
+#if SHADING_STUDIO
+    light = tone_mapped(light);
+#endif
+    return linear_to_srgb(clamp(light, 0.0, 1.0));
+}

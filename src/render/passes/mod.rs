@@ -1,0 +1,24 @@
+//! One file for each pass. A pass is a function from its inputs to its output.
+
+pub mod attribute;
+pub mod compare;
+pub mod decoded;
+pub mod environment_inset;
+pub mod geometry;
+pub mod lighting;
+pub mod overlay;
+pub mod prefilter;
+pub mod view;
+
+/// What nearly every pass needs.
+mod prelude {
+    pub use std::rc::Rc;
+
+    pub use anyhow::Result;
+    pub use ash::vk;
+
+    pub use crate::{
+        gpu::{Image, Use},
+        render::{context::Context, fullscreen::Fullscreen, gbuffer::GBuffer},
+    };
+}
