@@ -22,7 +22,7 @@ layout(location = 3) out vec2 uvs[UV_SETS];
 // The reference pass must cover the very same pixels.
 invariant gl_Position;
 
-// A normal must stay square to the surface, which takes the inverse transpose.
+// A normal must stay perpendicular to the surface, which takes the inverse transpose.
 vec3 normal_to_world(vec3 normal) {
 #if FAULT_MODEL_MATRIX_NORMAL
     // FAULT: right only while the scale is uniform.

@@ -47,7 +47,7 @@ void run_their_decoder() {
 #if THEIR_ENCODER
 vec4 encode_normal(vec3 n) {
     codec_input = floatBitsToUint(vec4(n, 0.0));
-    rounds_left = MOST_ROUNDS;
+    rounds_left = MAX_ROUNDS;
     run_their_encoder();
 #if UINT_TARGET
     return rounds_left < 0 ? vec4(OUT_OF_ROUNDS) : from_word(codec_output.x);
@@ -64,7 +64,7 @@ vec3 decode_normal(vec4 texel) {
 #else
     codec_input = floatBitsToUint(texel);
 #endif
-    rounds_left = MOST_ROUNDS;
+    rounds_left = MAX_ROUNDS;
     run_their_decoder();
     return rounds_left < 0 ? vec3(OUT_OF_ROUNDS) : uintBitsToFloat(codec_output.xyz);
 }

@@ -52,26 +52,30 @@ pub fn show(ui: &mut Ui, state: &State, readings: &Readings) {
     }
 }
 
-fn values(it: &Inspection) -> Vec<(&'static str, String)> {
+fn values(inspection: &Inspection) -> Vec<(&'static str, String)> {
     let vector = |values: &[f64]| probe::vector(values, 4);
-    let stored = &it.stored.to_array()[..it.mode.format().channels()];
-    let mut rows =
-        vec![("pixel", format!("{}, {}", it.pixel.x, it.pixel.y)), ("mode", it.mode.to_string())];
-    if it.truth == DVec3::ZERO {
+    let stored = &inspection.stored.to_array()[..inspection.mode.format().channels()];
+    let mut rows = vec![
+        ("pixel", format!("{}, {}", inspection.pixel.x, inspection.pixel.y)),
+        ("mode", inspection.mode.to_string()),
+    ];
+    if inspection.truth == DVec3::ZERO {
         rows.push(("", "background".into()));
         return rows;
     }
     rows.extend([
-        ("true normal", vector(&it.truth.to_array())),
-        ("encoded", vector(&it.encoded.to_array()[..it.mode.channels()])),
-        ("stored", probe::codes(it.mode.format(), stored)),
-        ("in hex", probe::hex(it.mode.format(), stored)),
-        ("decoded", vector(&it.decoded.to_array())),
-        ("length", vector(&[it.decoded.length()])),
-        ("error", format!("{}°", vector(&[angle_deg(it.truth, it.decoded)]))),
-        ("linear light", vector(&it.light.to_array())),
+        ("true normal", vector(&inspection.truth.to_array())),
+        ("written", vector(&inspection.written.to_array()[..inspection.mode.channels()])),
+        ("stored", probe::codes(inspection.mode.format(), stored)),
+        ("in hex", probe::hex(inspection.mode.format(), stored)),
+        ("decoded", vector(&inspection.decoded.to_array())),
+        ("length", vector(&[inspection.decoded.length()])),
+        ("error", format!("{}°", vector(&[angle_deg(inspection.truth, inspection.decoded)]))),
+        ("linear light", vector(&inspection.light.to_array())),
     ]);
-    rows.extend(it.color_at(0, 0).map(|[r, g, b, _]| ("on screen", format!("{r}, {g}, {b}"))));
+    rows.extend(
+        inspection.color_at(0, 0).map(|[r, g, b, _]| ("on screen", format!("{r}, {g}, {b}"))),
+    );
     rows
 }
 
@@ -86,7 +90,7 @@ fn small(painter: &Painter, at: egui::Pos2, anchor: Align2, text: impl ToString)
 }
 
 /// Each pixel is a flat square, so nothing is filtered.
-fn magnifier(ui: &mut Ui, it: &Inspection) {
+fn magnifier(ui: &mut Ui, inspection: &Inspection) {
     const ZOOM: f32 = 8.0;
     let reach = -Inspection::REACH..=Inspection::REACH;
     let (area, painter) = plot_area(ui, egui::Vec2::splat(ZOOM * reach.clone().count() as f32));
@@ -100,7 +104,7 @@ fn magnifier(ui: &mut Ui, it: &Inspection) {
     for (right, down) in
         reach.clone().flat_map(|right| reach.clone().map(move |down| (right, down)))
     {
-        if let Some([r, g, b, _]) = it.color_at(right, down) {
+        if let Some([r, g, b, _]) = inspection.color_at(right, down) {
             pixels.add_colored_rect(cell(right, down), Color32::from_rgb(r, g, b));
         }
     }
@@ -109,14 +113,14 @@ fn magnifier(ui: &mut Ui, it: &Inspection) {
 }
 
 /// Luma along the row through the pixel, scaled to fill the plot.
-fn brightness(ui: &mut Ui, it: &Inspection) {
+fn brightness(ui: &mut Ui, inspection: &Inspection) {
     let (area, painter) = plot_area(ui, vec2(144.0, 120.0));
     // The weights are those of Rec. 709.
     let luma = |[r, g, b, _]: [u8; 4]| {
         0.2126 * f32::from(r) + 0.7152 * f32::from(g) + 0.0722 * f32::from(b)
     };
     let line: Vec<_> = (-LINE_REACH..=LINE_REACH)
-        .filter_map(|right| Some((right as f32, luma(it.color_at(right, 0)?))))
+        .filter_map(|right| Some((right as f32, luma(inspection.color_at(right, 0)?))))
         .collect();
     let (low, high) = line
         .iter()

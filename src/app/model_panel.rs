@@ -11,7 +11,7 @@ use super::{
 use crate::inspect::check::CheckedModel;
 
 /// A list any longer would slow every frame. `octalab check` gives them all.
-const MOST_SHOWN: usize = 50;
+const MAX_SHOWN: usize = 50;
 /// In points. The settings below stay in sight.
 const LIST_HEIGHT: f32 = 260.0;
 
@@ -29,7 +29,7 @@ pub fn show(ui: &mut Ui, state: &mut State) {
     let mut clicked = None;
     CollapsingHeader::new(title).default_open(report.faults() > 0).show_unindented(ui, |ui| {
         scrolling(ui, |ui| {
-            for finding in report.findings.iter().take(MOST_SHOWN) {
+            for finding in report.findings.iter().take(MAX_SHOWN) {
                 if ui
                     .button(format!("Show {}: {}", finding.severity.name(), finding.kind()))
                     .clicked()
@@ -56,7 +56,7 @@ pub fn show(ui: &mut Ui, state: &mut State) {
             .color(WARNING);
         CollapsingHeader::new(title).show_unindented(ui, |ui| {
             scrolling(ui, |ui| {
-                scene.warnings.iter().take(MOST_SHOWN).for_each(|it| drop(ui.label(it)))
+                scene.warnings.iter().take(MAX_SHOWN).for_each(|it| drop(ui.label(it)))
             })
         });
     }

@@ -12,7 +12,7 @@ use super::{
 use crate::{
     catalogue::{Fault, Format, Preset},
     registry::{Choice, Cycle},
-    render::{Codec, Compare, ErrorScale, Layout, Light, Mode, Rounding, VertexStorage},
+    render::{Codec, Compare, ErrorScale, GBufferLayout, Light, Mode, Rounding, VertexStorage},
     scene::{from_angles, showroom, to_angles},
 };
 
@@ -56,11 +56,11 @@ fn settings(ui: &mut Ui, state: &mut State, readings: &Readings) {
         ui,
         &format!(
             "G-buffer: {} bytes a pixel",
-            Layout::bytes_per_pixel(state.mode(), &state.presentation.scene)
+            GBufferLayout::bytes_per_pixel(state.mode(), &state.presentation.scene)
         ),
     );
     grid(ui, "layout", |ui| {
-        for target in Layout::rows(state.mode(), &state.presentation.scene) {
+        for target in GBufferLayout::rows(state.mode(), &state.presentation.scene) {
             ui.label(
                 RichText::new(format!(
                     "{}  {}",
@@ -273,8 +273,11 @@ fn picture(ui: &mut Ui, state: &mut State) {
     let current = settings.vertex_storage_in(&settings.mode);
     if state.presentation.scene.name != showroom::NAME || current != VertexStorage::Float {
         let is_fixed = VertexStorage::of_fault(settings.mode.fault()).is_some();
-        let storages = VertexStorage::all().map(|it| {
-            Entry::of(it, (is_fixed && it != current).then_some("the fault needs its own storage"))
+        let storages = VertexStorage::all().map(|storage| {
+            Entry::of(
+                storage,
+                (is_fixed && storage != current).then_some("the fault needs its own storage"),
+            )
         });
         let chosen = list(
             ui,

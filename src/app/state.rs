@@ -234,7 +234,7 @@ impl State {
         self.available.contains(&format) && codec.rejection_reason(format).is_none()
     }
 
-    /// The current format if it will do, or else the codec's own, or else any.
+    /// The current format if it fits, or else the codec's own, or else any.
     pub fn format_for(&self, codec: &Codec) -> Option<&'static Format> {
         let preferred = [self.mode().format()].into_iter().chain(codec.default_format().ok());
         preferred.chain(<&Format>::all()).find(|format| self.can_store(codec, format))

@@ -95,11 +95,11 @@ fn compare_stretch_and_lessons_toggle_and_step() {
             .map(|place| format!("{} {}", place.lesson, place.progress()))
             .unwrap()
     };
-    assert_eq!(place(&state), "missing-unfold lesson 4 of 13, step 2 of 2");
+    assert_eq!(place(&state), "missing-unfold lesson 3, step 2 of 2");
     state.apply(Action::Step(Cycle::Next));
-    assert_eq!(place(&state), "remap lesson 5 of 13, step 1 of 2");
+    assert_eq!(place(&state), "remap lesson 4, step 1 of 2");
     state.apply(Action::Step(Cycle::Previous));
-    assert_eq!(place(&state), "missing-unfold lesson 4 of 13, step 2 of 2");
+    assert_eq!(place(&state), "missing-unfold lesson 3, step 2 of 2");
     press(&mut state, "h");
     state.apply(Action::Escape);
     assert!(!state.shows_help && state.for_viewer.is_empty());

@@ -128,11 +128,11 @@ impl Advise {
         let roomy = trials
             .iter()
             .filter(|it| !it.is_visible() && it.bytes() == best.bytes() && it.spare_bits() > 0);
-        lines.extend(roomy.map(|it| {
+        lines.extend(roomy.map(|result| {
             format!(
-                "{} will do too, in the same bytes, and leaves {} for other data.",
-                in_words(it),
-                spare_channels(it)
+                "{} is enough too, in the same bytes, and leaves {} for other data.",
+                in_words(result),
+                spare_channels(result)
             )
         }));
         let hard: Vec<_> =

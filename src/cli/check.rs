@@ -11,7 +11,7 @@ use super::{
     output::{Progress, Table, print, print_json},
 };
 use crate::{
-    import::Kind,
+    import::FileKind,
     inspect::check::{
         Batch, Finding, Ignore, Need, Report, Severity,
         inputs::{Glob, Inputs},
@@ -110,7 +110,7 @@ fn as_lines(path: &Path, report: &Report, says_all: bool) -> Vec<String> {
         lines.extend([String::new(), heading.into()].into_iter().filter(|_| !items.is_empty()));
         lines.extend(items.iter().map(|item| format!("  {item}")));
     }
-    if report.faults() > 0 && matches!(Kind::of(path), Ok(Kind::Gltf | Kind::Map)) {
+    if report.faults() > 0 && matches!(FileKind::of(path), Ok(FileKind::Gltf | FileKind::Map)) {
         lines.extend([
             String::new(),
             "`octalab fix FILE --out FILE` makes the repairs that are safe, and says how to ask for the others.".into(),

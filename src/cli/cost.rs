@@ -37,13 +37,24 @@ impl Cost {
         }
         let compiler = DeviceCompiler::open(options).map_err(|error| {
             anyhow!(
-                "{error:#}.\ncost needs a driver that reports its compiler's statistics. With no such GPU, Mesa's \
-                 AMD driver will compile for one: run `RADV_FORCE_FAMILY=navi21 octalab cost`"
-            )
+                "{error:#}.\ncost needs a driver that reports its compiler's statistics. With no such GPU, the AMD driver of \
+                 Mesa 22 can compile for one: run `RADV_FORCE_FAMILY=navi21 octalab cost`. Recent versions of Mesa have removed \
+                 that variable; docs/choosing-a-format.md says what replaces it"
+)
         })?;
         let progress = Progress::new("compiling", modes.len());
         let costs = costs(&compiler, &modes, || progress.advance(1))?;
         drop(progress);
+        let counts_instructions = |name: &str| name.to_lowercase().contains("instr");
+        if !costs
+            .iter()
+            .flat_map(|cost| &cost.decode)
+            .any(|statistic| counts_instructions(&statistic.name))
+        {
+            log::warn!(
+                "this driver gives no count of instructions, so its statistics may not tell the codecs apart"
+            );
+        }
         if self.json {
             let results: Vec<_> = costs.iter().map(as_json).collect();
             return print_json(&json!({ "device": compiler.name(), "results": results }));

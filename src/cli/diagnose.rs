@@ -172,7 +172,7 @@ impl Diagnose {
             let mut document = json!({
                 "verdict": diagnosis.kind().name(),
                 "match": diagnosis.is_match(),
-                "tested": diagnosis.tested.iter().map(|half| half.name()).collect::<Value>(),
+                "tested": diagnosis.tested().iter().map(|half| half.name()).collect::<Value>(),
                 "layout": diagnosis.layout.as_ref().map(ToString::to_string),
                 "alternatives": diagnosis.alternatives,
                 "findings": diagnosis.findings,

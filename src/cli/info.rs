@@ -26,13 +26,13 @@ impl Info {
     pub fn run(self) -> Result<()> {
         let mut scene = import::model(&self.model, Tangents::Always, &Progress::default())?;
         // Smoothing is read as the file asks for it, so only `check` questions it.
-        let is_news = |it: &Finding| {
+        let is_news = |finding: &Finding| {
             let of_meshes =
                 scene.meshes.iter().flat_map(|mesh| &mesh.problems).map(|problem| problem.kind);
             let mut known = scene.problems.iter().map(|problem| problem.kind).chain(of_meshes);
-            it.is_fault()
-                && it.kind() != FindingKind::SmoothedEdges
-                && known.all(|problem| it.cause != problem.into())
+            finding.is_fault()
+                && finding.kind() != FindingKind::SmoothedEdges
+                && known.all(|problem| finding.cause != problem.into())
         };
         let faults: Vec<_> =
             check::report(&scene, false).findings.into_iter().filter(is_news).collect();

@@ -91,9 +91,9 @@ impl List {
 
 /// Each row's name and summary, with the keys that `more` gives.
 fn rows<T: Choice>(more: impl Fn(T) -> Value) -> Vec<Value> {
-    let row = |it: T| {
-        let mut row = json!({ "name": it.name(), "summary": it.summary() });
-        more(it)
+    let row = |choice: T| {
+        let mut row = json!({ "name": choice.name(), "summary": choice.summary() });
+        more(choice)
             .as_object()
             .into_iter()
             .flatten()

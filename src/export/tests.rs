@@ -51,12 +51,12 @@ impl Case {
     /// Each vector's normal, and then each one's texel.
     fn inputs(&self) -> Vec<Vec4> {
         let format = self.mode.format();
-        let texels = self.vectors.iter().map(|it| {
+        let texels = self.vectors.iter().map(|vector| {
             format
                 .load(
                     format
                         .checked_codes(
-                            &it.stored.iter().copied().map(f64::from).collect::<Vec<_>>(),
+                            &vector.stored.iter().copied().map(f64::from).collect::<Vec<_>>(),
                         )
                         .unwrap(),
                 )

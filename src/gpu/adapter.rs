@@ -99,15 +99,11 @@ impl Adapter {
                 Err(rejection) => reasons.push(format!("{} {rejection}", adapter.name)),
             }
         }
-        bail!("no Vulkan device will do: {}", reasons.join("; "))
+        bail!("no Vulkan device is suitable: {}", reasons.join("; "))
     }
 
     pub fn kind(&self) -> &'static str {
         self.rank_and_kind().1
-    }
-
-    pub fn subpixel_bits(&self) -> u32 {
-        self.properties.limits.sub_pixel_precision_bits
     }
 
     pub fn is_cpu(&self) -> bool {

@@ -10,7 +10,7 @@ use super::{device::Device, owned::Owned};
 pub(super) const UNIFORM: vk::DescriptorType = vk::DescriptorType::UNIFORM_BUFFER_DYNAMIC;
 pub(super) const TEXTURE: vk::DescriptorType = vk::DescriptorType::COMBINED_IMAGE_SAMPLER;
 /// In one set. Every device allows this many textures, and half as many uniform blocks.
-pub(super) const MOST_BINDINGS: usize = 16;
+pub(super) const MAX_BINDINGS: usize = 16;
 const SETS_PER_POOL: usize = 64;
 
 /// Each pool has room for its sets at their largest, so none runs out early.
@@ -28,7 +28,7 @@ impl DescriptorPools {
     ) -> Result<vk::DescriptorSet> {
         let index = self.allocated / SETS_PER_POOL;
         if index == self.pools.len() {
-            let descriptor_count = (SETS_PER_POOL * MOST_BINDINGS) as u32;
+            let descriptor_count = (SETS_PER_POOL * MAX_BINDINGS) as u32;
             let sizes =
                 [UNIFORM, TEXTURE].map(|ty| vk::DescriptorPoolSize { ty, descriptor_count });
             let info = vk::DescriptorPoolCreateInfo::default()

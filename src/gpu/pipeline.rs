@@ -6,7 +6,7 @@ use anyhow::{Result, ensure};
 use ash::vk;
 
 use super::{
-    descriptors::{MOST_BINDINGS, UNIFORM},
+    descriptors::{MAX_BINDINGS, UNIFORM},
     device::Device,
     owned::Owned,
 };
@@ -163,8 +163,8 @@ fn layouts(
     state: &PipelineState,
 ) -> Result<(Owned<vk::DescriptorSetLayout>, Owned<vk::PipelineLayout>)> {
     ensure!(
-        state.bindings.len() <= MOST_BINDINGS
-            && state.bindings.iter().filter(|it| it.1 == UNIFORM).count() <= MOST_BINDINGS / 2
+        state.bindings.len() <= MAX_BINDINGS
+            && state.bindings.iter().filter(|it| it.1 == UNIFORM).count() <= MAX_BINDINGS / 2
             && state.bindings.is_sorted_by(|a, b| a.0 < b.0),
         "'{name}' has too many bindings, or they are out of order"
     );

@@ -14,7 +14,7 @@ pub struct Statistic {
     pub value: f64,
 }
 
-/// A device that only compiles. Nothing can be submitted through this, so Mesa's null device will do.
+/// A device that only compiles. Nothing can be submitted through this, so Mesa's null device is enough.
 pub struct DeviceCompiler(Rc<Device>);
 
 impl DeviceCompiler {
@@ -57,14 +57,17 @@ impl DeviceCompiler {
             let info = vk::PipelineExecutableInfoKHR::default()
                 .pipeline(raw)
                 .executable_index(index as u32);
-            let numeric = |it: &vk::PipelineExecutableStatisticKHR| {
-                let value = match it.format {
-                    Format::INT64 => it.value.i64 as f64,
-                    Format::UINT64 => it.value.u64 as f64,
-                    Format::FLOAT64 => it.value.f64,
+            let numeric = |statistic: &vk::PipelineExecutableStatisticKHR| {
+                let value = match statistic.format {
+                    Format::INT64 => statistic.value.i64 as f64,
+                    Format::UINT64 => statistic.value.u64 as f64,
+                    Format::FLOAT64 => statistic.value.f64,
                     _ => return None,
                 };
-                Some(Statistic { name: it.name_as_c_str().ok()?.to_string_lossy().into(), value })
+                Some(Statistic {
+                    name: statistic.name_as_c_str().ok()?.to_string_lossy().into(),
+                    value,
+                })
             };
             Ok(queries
                 .get_pipeline_executable_statistics(&info)?

@@ -134,7 +134,7 @@ impl Swapchain {
             "the display's images cannot be copied to"
         );
         let most = if limits.max_image_count == 0 { u32::MAX } else { limits.max_image_count };
-        // The lowest bit is OPAQUE where that is offered. The frame's alpha is 1, so any will do.
+        // The lowest bit is OPAQUE where that is offered. The frame's alpha is 1, so any is right.
         let alpha = 1 << limits.supported_composite_alpha.as_raw().trailing_zeros();
         // The frame is drawn upright, so a rotated display is left to the compositor.
         let transform = Some(vk::SurfaceTransformFlagsKHR::IDENTITY)

@@ -52,14 +52,14 @@ pub fn axes(painter: &Painter, origin: Pos2, to_view: DMat3) {
 }
 
 pub fn ring(painter: &Painter, camera: &Camera, mark: Mark) {
-    const LEAST_RADIUS: f32 = 24.0;
+    const MIN_RADIUS: f32 = 24.0;
     let right = camera.world_to_view().row(0).truncate();
     let [centre, edge] = [mark.centre, mark.centre + mark.radius * right]
         .map(|point| on_screen(camera, painter.clip_rect(), point));
     if let Some((centre, edge)) = centre.zip(edge) {
         let radius = centre
             .distance(edge)
-            .clamp(LEAST_RADIUS, painter.clip_rect().size().length().max(LEAST_RADIUS));
+            .clamp(MIN_RADIUS, painter.clip_rect().size().length().max(MIN_RADIUS));
         painter.circle_stroke(centre, radius, Stroke::new(5.0, labels::BACKING));
         painter.circle_stroke(centre, radius, Stroke::new(2.5, ORANGE));
     }

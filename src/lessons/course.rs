@@ -98,12 +98,9 @@ impl Place {
     }
 
     pub fn progress(self) -> String {
-        let (number, count) = (
-            <&Lesson>::all().take_while(|it| *it != self.lesson).count() + 1,
-            <&Lesson>::all().count(),
-        );
         format!(
-            "lesson {number} of {count}, step {} of {}",
+            "lesson {}, step {} of {}",
+            self.lesson.key,
             self.index + 1,
             self.lesson.steps.len()
         )

@@ -53,7 +53,7 @@ static SCENES: &[BuiltIn] = &[
     },
     BuiltIn {
         name: showroom::NAME,
-        summary: "A clay teapot that bands and a glossy tray whose reflections tear, in studio light.",
+        summary: "A clay teapot that shows bands, on a glossy tray with jagged reflections, in studio light.",
         build: || Ok(showroom::scene()),
     },
 ];

@@ -40,7 +40,7 @@ const FROM_THE_SIDE: Option<Camera> = from(dvec3(-3.5, 0.0, 0.0));
 const FROM_BEHIND: Option<Camera> = from(dvec3(0.0, 0.0, -3.5));
 const FROM_THE_FRONT: Option<Camera> = from(dvec3(0.0, 0.0, 3.5));
 const AT_THE_BALL: Option<Camera> = from(dvec3(1.5, 1.2, 4.2));
-const AT_THE_CUBE: Option<Camera> = from(dvec3(3.3, 1.9, -3.3));
+const AT_THE_CUBE: Option<Camera> = from(dvec3(-4.3, 2.6, 0.0));
 const AT_THE_PLATE: Option<Camera> =
     Some(Camera::new(dvec3(3.0, 0.0, 0.55), dvec3(0.0, 0.0, 0.55)));
 
@@ -101,31 +101,31 @@ static LESSONS: &[Lesson] = &[
         summary: "Normals and the G-buffer",
         steps: &[
             Step {
-                caption: "A normal is a vector of length 1 that points straight out of a surface. Each arrow is \
-                    one, with its x, y and z.\n\n\
-                    A point is bright when its normal points to the light. Their dot product runs from -1 to \
-                    1, and half-Lambert lighting maps that to 0 to 1 and squares it, so that no side is flat \
-                    black.",
+                caption: "A normal is a vector of length 1 that points straight out of a surface. Each arrow shows one \
+                    normal, with its x, y and z.\n\n\
+                    A point is bright when its normal points towards the light. The dot product of those two \
+                    directions runs from -1 to 1. The half-Lambert lighting model maps that value to the range 0 to \
+                    1 and squares it, so that the far side is still shaded.",
                 try_this: "Hold Shift and drag to move the light.",
                 camera: AT_THE_BALL,
                 has_arrows: true,
                 ..PLAIN
             },
             Step {
-                caption: "Many games draw a frame in two passes. The first draws the objects, but lights nothing: \
-                    it writes each pixel's normal, colour and depth (its distance) into pictures called \
-                    targets. Together they are the G-buffer.\n\n\
-                    The second pass reads those back, and works out the light once for each pixel.",
+                caption: "Many games draw a frame in two passes, which is called deferred rendering. The first pass draws \
+                    the objects without light. It writes each pixel's normal, colour and depth (its distance from \
+                    the camera) into images called render targets. Together they are the G-buffer.\n\n\
+                    The second pass reads the G-buffer, and computes the light once for each pixel.",
                 try_this: "Drag to orbit: all four move together.",
                 view: "targets",
                 ..ARMOR
             },
             Step {
-                caption: "Every pixel of every target is written and read in every frame. At 4K and 60 frames a \
-                    second, one more byte a pixel is 1 GB a second.\n\n\
-                    So bits are scarce. Three floats would take 12 bytes, but this normal target has only 2: \
-                    a red and a green channel of 8 bits each, a format called rg8. Each pair of numbers, or \
-                    code, stands for one direction.",
+                caption: "Every pixel of every target is written and read in every frame. At 4K and 60 frames a second, \
+                    one more byte for each pixel costs 1 GB of memory traffic a second.\n\n\
+                    So engines store normals in few bytes. Three floats would take 12 bytes, but this target has \
+                    only 2: a red and a green channel of 8 bits each, a format called rg8. The two numbers that are \
+                    stored for a normal are its code, and each code stands for one direction.",
                 try_this: "Press I and point at a pixel to see its code.",
                 view: "stored",
                 ..ARMOR
@@ -138,19 +138,19 @@ static LESSONS: &[Lesson] = &[
         summary: "Banding",
         steps: &[
             Step {
-                caption: "rg8 has only 65,536 codes, so a normal is rounded by up to a degree. Neighbouring pixels \
-                    get the same normal, and the clay's gentle curve breaks into flat patches: bands (left).\n\n\
-                    rg16 has 16 bits a channel, and leaves none (right). The clay's contrast is stretched \
-                    alike on both sides, to make the bands easy to see.",
+                caption: "rg8 has only 65,536 codes, so a normal is rounded by up to one degree. Neighbouring pixels get \
+                    the same normal, and the teapot's gentle curve breaks into flat patches, called bands (left).\n\n\
+                    The format rg16 has 16 bits in each channel, and shows no bands (right). The teapot's contrast \
+                    is increased equally on both sides, to make the bands easy to see. That is the contrast stretch.",
                 try_this: "Drag the divider, or press T to turn the stretch off.",
                 scene: "showroom",
                 compare: Some("oct:rg16"),
                 ..PLAIN
             },
             Step {
-                caption: "A glossy surface needs no stretch. When a normal is a degree off, its reflection is two \
-                    degrees off, and that tears the strip lights into steps (left).\n\n\
-                    This is how the fault looks in games: on cars, floors and water.",
+                caption: "On a glossy surface the error shows without any contrast stretch. When a normal is one degree \
+                    off, its reflection is two degrees off, so the reflections of the lights become jagged (left).\n\n\
+                    This is how too few bits look in games: on cars, floors and water.",
                 try_this: "Drag the divider.",
                 compare: Some("oct:rg16"),
                 ..TRAY
@@ -163,34 +163,35 @@ static LESSONS: &[Lesson] = &[
         summary: "The fold",
         steps: &[
             Step {
-                caption: "How do three numbers fit in two channels? A normal has length 1, so it is a point on a \
-                    sphere, and a surface needs only two coordinates.\n\n\
-                    The marked normal has z < 0: it lies on the darker half, behind the white equator.",
+                caption: "How can x, y and z fit in two channels? A normal has length 1, so it is a point on a sphere. Two \
+                    coordinates are enough for that, as on a map of the world.\n\n\
+                    The marked normal has z < 0. It lies on the darker half of the sphere, behind the white equator.",
                 try_this: "Drag the marker.",
                 camera: AT_THE_EQUATOR,
                 ..FOLD
             },
             Step {
-                caption: "Dividing by |x| + |y| + |z| pulls the sphere onto an octahedron, a solid with eight flat \
-                    faces. On it, x and y fix the size of z, but not its sign.",
+                caption: "Dividing a normal by |x| + |y| + |z| moves it from the sphere onto an octahedron, a solid with \
+                    eight flat faces. There, |z| = 1 - |x| - |y|. So x and y tell us the size of z, but not whether \
+                    it is positive or negative.",
                 try_this: "Drag to orbit.",
                 camera: AT_THE_EQUATOR,
                 morph: 1.0,
                 ..FOLD
             },
             Step {
-                caption: "To keep the two halves apart, the four dark faces (z < 0) part along the black lines \
-                    and swing outwards, hinged at the \
-                    equator, like the flaps of an envelope. This is the fold.",
+                caption: "The two halves of the octahedron must get different codes. So the four dark faces (z < 0) are \
+                    cut apart along the black lines. They swing outwards about the equator, like the flaps of an \
+                    envelope. This is the fold.",
                 try_this: "Press Space to play it.",
                 morph: 1.55,
                 ..FOLD
             },
             Step {
-                caption: "Seen from +z, the result is a square. The light faces (z > 0) make the diamond, and the \
-                    dark ones fill the corners.\n\n\
-                    The point's place in it is all that is stored. Getting there is encoding, and this is \
-                    the octahedral encoding, oct. Getting the normal back is decoding.",
+                caption: "Seen from +z, the result is a square. The light faces (z > 0) make the diamond in its middle, \
+                    and the dark faces fill its corners.\n\n\
+                    Only the point's position in this square is stored. Turning a normal into that position is \
+                    called encoding, and this is the octahedral encoding, oct. Getting the normal back is decoding.",
                 try_this: "Raise Z above zero, and the point enters the diamond.",
                 scene: "fold",
                 camera: FROM_THE_FRONT,
@@ -205,10 +206,10 @@ static LESSONS: &[Lesson] = &[
         summary: "The missing unfold",
         steps: &[
             Step {
-                caption: "A decoder must undo the fold, and this one forgets. The ball is a mirror in a striped \
-                    room, so wrong normals bend the stripes.\n\n\
-                    Where z < 0 (the left half) they are bent and kinked. The other half was never folded, and is \
-                    right.",
+                caption: "A decoder must undo the fold, and this one leaves that step out. The ball is a mirror in a \
+                    striped room, so wrong normals bend the stripes.\n\n\
+                    Where z < 0 (the left half), the stripes have kinks. Normals with z > 0 are never folded, so the \
+                    other half is correct.",
                 try_this: "Press 0 to fix it.",
                 mode: "oct:rg16:no-unfold",
                 shading: Some(Shading::Stripes),
@@ -217,9 +218,9 @@ static LESSONS: &[Lesson] = &[
                 ..PLAIN
             },
             Step {
-                caption: "Here colour shows the error: the angle from the true normal to the decoded one. This is \
-                    the same broken decoder, seen from -z, in 8 bits (left) and in 16 (right).\n\n\
-                    The halves are mirror images. More bits do not fix a wrong decoder.",
+                caption: "Here the colour shows the error, which is the angle between the true normal and the decoded one. \
+                    This is the same faulty decoder, seen from -z, with 8 bits (left) and with 16 bits (right).\n\n\
+                    The error is equally large on both sides. More bits do not fix a wrong decoder.",
                 try_this: "Press I and point at a pixel.",
                 mode: "oct:rg8:no-unfold",
                 compare: Some("oct:rg16:no-unfold"),
@@ -236,11 +237,11 @@ static LESSONS: &[Lesson] = &[
         summary: "UNORM, SNORM and the remap",
         steps: &[
             Step {
-                caption: "A shader sees a channel's integers as fractions. UNORM (unsigned normalised) runs from 0 \
-                    to 1, and SNORM (signed) from -1 to 1. The square runs from -1 to 1, so a UNORM value u \
-                    needs a remap: 2u - 1.\n\n\
-                    A decoder with no remap is wrong on UNORM (left) and right on SNORM (right). Red, green \
-                    and blue show the decoded x, y and z.",
+                caption: "A channel stores an integer, which a shader reads as a fraction. In a UNORM (unsigned \
+                    normalised) format that runs from 0 to 1, and in an SNORM (signed) format from -1 to 1. The \
+                    square runs from -1 to 1, so a UNORM value u must be remapped to 2u - 1.\n\n\
+                    This decoder has no remap. It is wrong for UNORM (left) and correct for SNORM (right). Red, \
+                    green and blue show the decoded x, y and z.",
                 try_this: "Press 0 to put the remap back.",
                 mode: "oct:rg8:missing-remap",
                 compare: Some("oct:rg8-snorm"),
@@ -249,10 +250,11 @@ static LESSONS: &[Lesson] = &[
                 ..PLAIN
             },
             Step {
-                caption: "Even with the remap, UNORM has no code for zero: it falls between 127 and 128. So walls \
-                    and floors that face along x, y or z are tilted by about a third of a degree (left).\n\n\
-                    SNORM stores all six of those directions exactly (right). \
-                    The bevels between the faces are rounded in both.",
+                caption: "Even with the remap, UNORM cannot store zero, which falls between the codes 127 and 128. So the \
+                    top of this cube, which faces +y, and its side, which faces -x, are tilted by about a third of a \
+                    degree (left).\n\n\
+                    SNORM has a code for zero, and stores those faces exactly (right). The bevels between the faces \
+                    are rounded in both formats.",
                 try_this: "Press I and point at a large face.",
                 scene: "axes",
                 compare: Some("oct:rg8-snorm"),
@@ -268,10 +270,10 @@ static LESSONS: &[Lesson] = &[
         summary: "sign(0)",
         steps: &[
             Step {
-                caption: "The fold picks a corner of the square by the signs of x and y. A shader's sign(0) is 0, \
-                    where the fold needs +1.\n\n\
-                    So this face, which points along -z towards the light, lands in the square's middle and \
-                    comes back as +z. It goes dark (left), and should be lit (right).",
+                caption: "The fold chooses a corner of the square by the signs of x and y. The shader function sign() \
+                    returns 0 for 0, but the fold needs +1 there.\n\n\
+                    This face points along -z, so its x and y are both 0. It is stored in the middle of the square, \
+                    and is decoded as +z. It should be lit (right), but it turns dark (left).",
                 try_this: "Drag the divider.",
                 scene: "axes",
                 mode: "oct:rg8:sign-zero",
@@ -280,8 +282,9 @@ static LESSONS: &[Lesson] = &[
                 ..PLAIN
             },
             Step {
-                caption: "The same fault on a sphere shows nothing, because x and y are never exactly zero there. \
-                    Random tests miss it too. Only walls and floors find it.",
+                caption: "On a sphere the same fault shows nothing, because x and y are almost never exactly zero. Tests \
+                    with random normals miss it too. It shows only on flat faces with z < 0 whose x or y is exactly \
+                    zero, such as a wall that faces -z.",
                 try_this: "Go back to see the cube again.",
                 mode: "oct:rg8:sign-zero",
                 compare: Some("oct:rg8"),
@@ -297,9 +300,9 @@ static LESSONS: &[Lesson] = &[
         summary: "Why octahedral",
         steps: &[
             Step {
-                caption: "Why not store longitude and latitude? Each dot is a direction that they can hold, here \
-                    with 6 bits each. The dots pile up at the poles, where they are wasted, and leave gaps \
-                    at the equator.",
+                caption: "Why not store longitude and latitude? Each dot is one direction that they can store, here with 6 \
+                    bits each. The dots crowd together at the poles, which wastes codes, and leave wide gaps at the \
+                    equator.",
                 try_this: "Drag to orbit.",
                 scene: "fold",
                 mode: "spherical:rg8",
@@ -308,8 +311,8 @@ static LESSONS: &[Lesson] = &[
                 ..PLAIN
             },
             Step {
-                caption: "The same number of octahedral codes. They thin out a little at the centre of each face, \
-                    but hardly any are wasted, and they need no trigonometry.",
+                caption: "These are the same number of octahedral codes. They are a little further apart at the centre of \
+                    each face, but hardly any are wasted. They also need no trigonometry.",
                 try_this: "Change the bits on the right.",
                 scene: "fold",
                 camera: from(dvec3(2.0, 0.9, 3.0)),
@@ -317,10 +320,11 @@ static LESSONS: &[Lesson] = &[
                 ..PLAIN
             },
             Step {
-                caption: "Why not store x and y, and work z out from the length? In view space, whose +z points to \
-                    the eye, z is nearly always positive.\n\n\
-                    That is good head on, as on the ball, and fails where z is near zero, as on the ground \
-                    (left). Octahedral is even all over (right).",
+                caption: "Why not store only x and y, and compute z from the length? That needs a positive z. In view \
+                    space, where +z points towards the camera, z is nearly always positive.\n\n\
+                    This works for surfaces that face the camera, such as the middle of the ball. It fails where z \
+                    is near zero, as on the ground (left). The octahedral encoding has a small error everywhere \
+                    (right).",
                 try_this: "Press I and point at the ground.",
                 mode: "xy:rg8",
                 compare: Some("oct:rg8"),
@@ -340,10 +344,10 @@ static LESSONS: &[Lesson] = &[
         key: "7",
         summary: "Unity's accurate normals",
         steps: &[Step {
-            caption: "By default, Unity's deferred renderer stores a normal's three components in 8 bits each, \
-                    and reflections get ragged edges (left).\n\n\
-                    Its accurate setting packs two octahedral numbers of 12 bits into the same three bytes, \
-                    for a sixth of the error (right).",
+            caption: "By default, Unity's deferred renderer stores x, y and z in 8 bits each, and reflections get \
+                    jagged edges (left).\n\n\
+                    Its setting for accurate normals packs two octahedral numbers of 12 bits into the same three \
+                    bytes. The error is then six times smaller (right).",
             try_this: "Press V twice to see the bytes.",
             mode: "unity",
             compare: Some("unity-accurate"),
@@ -356,19 +360,19 @@ static LESSONS: &[Lesson] = &[
         summary: "The mirrored seam",
         steps: &[
             Step {
-                caption: "These bumps come from a normal map, a texture of normals. To place them, each vertex has \
-                    a tangent: the direction along the surface in which the texture's right lies. A sign \
-                    says whether the texture is mirrored.\n\n\
-                    The left half mirrors the right, and this shader has lost the sign. The light is above, \
-                    yet on the left every bump is lit from below.",
+                caption: "These bumps come from a normal map, which is a texture of normals. To orient them, each vertex \
+                    has a tangent: the direction along the surface that leads to the right in the texture. The \
+                    tangent also has a sign, which says whether the texture is mirrored.\n\n\
+                    The left half of this plate mirrors the right half, and this shader ignores the sign. The light \
+                    comes from above, yet on the left every bump is lit from below.",
                 try_this: "Press 0 to fix it.",
                 mode: "oct:rg8:no-tangent-sign",
                 ..PLATE_LIT_FROM_ABOVE
             },
             Step {
-                caption: "The map's green channel holds up and down, so flipping it looks like the fix. It fixes \
-                    the left half and breaks the right: the seam is still there.\n\n\
-                    Only the sign fixes both: up = sign * cross(normal, tangent).",
+                caption: "The map's green channel holds the up direction, so inverting it seems to be the fix. That \
+                    corrects the left half, but it breaks the right half, and the seam is still there.\n\n\
+                    Only the sign corrects both halves: up = sign * cross(normal, tangent).",
                 try_this: "Press 0 to fix it.",
                 directx_maps: true,
                 mode: "oct:rg8:no-tangent-sign",
@@ -382,19 +386,20 @@ static LESSONS: &[Lesson] = &[
         summary: "The same 16 bits, better spent",
         steps: &[
             Step {
-                caption: "This is the error on a ball, close up. Each cell is one code, and brighter means further \
-                    off.\n\n\
-                    Rounding makes long cells with bad tips (left). Trying the four nearest codes and \
-                    keeping the best makes hexagons (right), with the same decoder.",
+                caption: "This is the error on a ball, seen close up. Each cell is the area of one code, and brighter \
+                    means a larger error.\n\n\
+                    Rounding each coordinate gives long cells, with large errors at their tips (left). Trying the \
+                    four nearest codes and keeping the best gives hexagons (right). The decoder stays the same.",
                 try_this: "Press M for the figures.",
                 mode: "oct:rg8-snorm",
                 compare: Some("oct-precise:rg8-snorm"),
                 ..CLOSE_UP
             },
             Step {
-                caption: "Those hexagons are largest here, at the centre of a face of the octahedron (left). \
-                    Moving the codes a little towards it evens them out (right).\n\n\
-                    That brings the worst error from 0.64 degrees to 0.52. No 16-bit code can beat 0.49.",
+                caption: "The hexagons are largest here, at the centre of a face of the octahedron (left). Moving the \
+                    codes a little towards that centre makes all the cells equally large (right).\n\n\
+                    That lowers the largest error from 0.64 degrees to 0.52. No code of 16 bits can do better than \
+                    0.49.",
                 try_this: "Press M for the figures.",
                 mode: "oct-precise:rg8-snorm",
                 compare: Some("oct-warped:rg8-snorm"),
@@ -409,19 +414,19 @@ static LESSONS: &[Lesson] = &[
         summary: "Dither",
         steps: &[
             Step {
-                caption: "More bits are not the only fix for bands. Dither adds a little noise before each code is \
-                    rounded, so that neighbouring pixels round different ways.\n\n\
-                    Each pixel is a little further off, but their average is right, and the eye sees the \
-                    average. The bands go (right), in the same two bytes.",
+                caption: "More bits are not the only cure for bands. Dither adds a little noise before each code is \
+                    rounded, so that some neighbouring pixels round up and others round down.\n\n\
+                    Each pixel gets a slightly larger error, but their average is correct, and the eye sees the \
+                    average. The bands disappear (right), with the same two bytes.",
                 try_this: "Press N to dither the left side too.",
                 scene: "banding",
                 compare: Some("oct:rg8:dither"),
                 ..PLAIN
             },
             Step {
-                caption: "This is its price. A mirror sends each pixel's noise to another part of the room, so the \
-                    steps (left) turn into grain (right). The noise stays on the screen while objects move.\n\n\
-                    Temporal anti-aliasing can average it away. Without that, glossy surfaces need the bits.",
+                caption: "Dither has a price. A mirror magnifies the noise, so the jagged edges (left) turn into grain \
+                    (right). The grain stays fixed on the screen while objects move.\n\n\
+                    Temporal anti-aliasing can average the grain away. Without it, glossy surfaces need more bits.",
                 try_this: "Drag to orbit, or press F for 16 bits on the left.",
                 compare: Some("oct:rg8:dither"),
                 ..TRAY
@@ -434,34 +439,37 @@ static LESSONS: &[Lesson] = &[
         summary: "Compact vertex frames",
         steps: &[
             Step {
-                caption: "Vertices are packed too. A normal, a tangent and its sign make a frame, which takes 28 \
-                    bytes in floats. With one signed byte for each component it takes 8.\n\n\
-                    Colour shows what that costs. It is rounded only at the vertices, and blended between \
-                    them, so it makes soft blotches and no bands.",
+                caption: "Vertices can be packed too. A normal, a tangent and its sign make a tangent frame, which takes \
+                    28 bytes as floats. With one signed byte for each component, it takes 8 bytes.\n\n\
+                    The colour shows the error. Values are rounded only at the vertices, and are interpolated \
+                    between them. So the error makes soft blotches, and no bands.",
                 try_this: "Press M for the figures.",
                 vertex_storage: VertexStorage::Snorm8,
                 ..VERTEX_ERROR
             },
             Step {
-                caption: "Half the bytes can do better. The normal is octahedral, in 10 + 10 bits. The tangent is \
-                    square to it, so one angle of 10 bits is enough, and 2 bits are left for the sign.",
+                caption: "Four bytes can do better than those eight. The normal is octahedral, in 10 + 10 bits. The \
+                    tangent is perpendicular to the normal, so one angle of 10 bits describes it. The last 2 bits \
+                    hold the sign.",
                 try_this: "Go back to compare.",
                 vertex_storage: VertexStorage::OctDiamond,
                 ..VERTEX_ERROR
             },
             Step {
-                caption: "Every shader that reads such a vertex must decode it. This one takes the codes for x, y \
-                    and z, as a custom shader does when an engine starts to compress its meshes.",
+                caption: "Every shader that reads a packed vertex must decode it. This shader uses the stored codes as if \
+                    they were x, y and z. That happens to custom shaders when an engine starts to compress its \
+                    meshes.",
                 try_this: "Press 0 to fix it.",
                 mode: "oct:rg16:undecoded-normal",
                 vertex_storage: VertexStorage::OctDiamond,
                 ..PLATE_LIT_FROM_ABOVE
             },
             Step {
-                caption: "A frame is also a rotation, and a QTangent stores it as a quaternion of four 16-bit \
-                    numbers, with next to no error. The last of them, w, is made negative on mirrored UVs.\n\n\
-                    At exactly half a turn w is 0, which has no sign. So a streak of the mirrored half \
-                    (orange) comes back unmirrored (blue).",
+                caption: "A tangent frame is also a rotation. A QTangent stores that rotation as a quaternion of four \
+                    16-bit numbers, with almost no error. The last number, w, is made negative to mark a mirrored \
+                    texture.\n\n\
+                    For a rotation of exactly 180 degrees, w is 0, which cannot be negative. So a streak of the \
+                    mirrored half (orange) is decoded as not mirrored (blue).",
                 try_this: "Press 0 to fix it.",
                 mode: "oct:rg16:qtangent-zero-w",
                 view: "handedness",
@@ -476,29 +484,30 @@ static LESSONS: &[Lesson] = &[
         summary: "Octahedral environment maps",
         steps: &[
             Step {
-                caption: "The fold can store anything that depends on a direction. This mirror ball reflects an \
-                    environment map: the light from every direction, in the octahedral square beside it.\n\n\
-                    Rough surfaces read smaller, blurred copies of it.",
+                caption: "The octahedral square can store anything that depends on a direction. This mirror ball reflects \
+                    an environment map, which holds the light from every direction. The map is shown beside the \
+                    ball.\n\n\
+                    Rough surfaces read smaller, blurred copies of the map.",
                 try_this: "Drag to orbit.",
                 metal_of_roughness: Some(0.0),
                 ..METAL_BALL
             },
             Step {
-                caption: "The square's edges are cuts through the sphere, where z < 0 and x or y is 0. A texture \
-                    is read by blending neighbouring texels (its pixels), and at an edge the neighbour lies \
-                    across the cut.\n\n\
-                    This map has no border of such neighbours, so a seam runs across the middle of this \
+                caption: "The edges of the square are cuts through the sphere, where z < 0 and x or y is 0. A texture is \
+                    read by blending neighbouring texels, which are its pixels. At an edge, the true neighbour lies \
+                    on the other side of the cut.\n\n\
+                    This map has no border that holds those neighbours, so a seam runs across the middle of this \
                     rough ball.",
                 try_this: "Press 0 to add the border.",
                 lacks_border: true,
                 ..METAL_BALL
             },
             Step {
-                caption: "With a border one texel wide, each edge holds its own mirror image, and the seam is gone \
-                    at every roughness.\n\n\
-                    That was the last lesson. Next, press Finish and then B, to go through every fault. Drop a \
-                    model of your own on the window, to have it checked. To test your own engine, run \
-                    octalab card, and give octalab diagnose a screenshot.",
+                caption: "Now the map has a border that is one texel wide, and holds the neighbours from across each cut. \
+                    The seam is gone at every roughness.\n\n\
+                    That was the last lesson. Next, press Finish and then B, to go through every fault. Drop a model \
+                    of your own on the window to have it checked. To test your own engine, run octalab card, and \
+                    give a screenshot to octalab diagnose.",
                 try_this: "Go back to see the seam again.",
                 ..METAL_BALL
             },

@@ -19,7 +19,7 @@ use crate::{
 const CANDIDATES: [&str; 6] =
     ["oct:rg8", "oct:rg8:dither", "oct:rg16", "oct-packed:rgba8", "xyz:rgb10a2", "oct:rgb10a2"];
 /// A view in which a material covers less of the frame than this says nothing of it.
-const LEAST_COVERAGE: f64 = 0.01;
+const MIN_COVERAGE: f64 = 0.01;
 /// Every candidate is tried on this many materials: those that the first one serves worst.
 const HARDEST: usize = 3;
 /// Radians to the right and upwards from the first view.
@@ -210,8 +210,7 @@ fn reflection_shift(snapshot: &Snapshot, camera: &Camera) -> Result<f64> {
 fn judged(mode: &Mode, material: &str, pictures: &[RgbaImage; 2]) -> Option<Trial> {
     let covered = pictures[1].enumerate_pixels().filter(|(.., color)| color.0[..3] != BACKGROUND);
     let covered: Vec<_> = covered.map(|(x, y, _)| uvec2(x, y)).collect();
-    if covered.len() as f64
-        <= LEAST_COVERAGE * f64::from(pictures[1].width() * pictures[1].height())
+    if covered.len() as f64 <= MIN_COVERAGE * f64::from(pictures[1].width() * pictures[1].height())
     {
         return None;
     }

@@ -4,7 +4,7 @@ use std::time::Instant;
 
 use anyhow::Result;
 
-use crate::render::{Layout, Mode, Renderer, Settings, Size};
+use crate::render::{GBufferLayout, Mode, Renderer, Settings, Size};
 
 /// Untimed frames before a mode's first round, and before each later one.
 const WARM_UP: usize = 5;
@@ -76,7 +76,7 @@ pub fn run(
     }
     let timing = |(mode, mut samples): (&Mode, Samples)| Timing {
         mode: mode.clone(),
-        gbuffer_bytes_per_pixel: Layout::bytes_per_pixel(mode, renderer.scene()),
+        gbuffer_bytes_per_pixel: GBufferLayout::bytes_per_pixel(mode, renderer.scene()),
         first_use_ms: samples.first_use.unwrap_or_default(),
         geometry_ms: quantile(&mut samples.geometry, 0.5),
         lighting_ms: quantile(&mut samples.lighting, 0.5),

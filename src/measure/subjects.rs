@@ -73,8 +73,8 @@ pub struct Framing(Vec<DVec3>);
 
 impl Framing {
     /// A sphere has eight times this area for the square of its bounds' radius, and a square four times.
-    const LEAST_DENSITY: f64 = 0.5;
-    const MOST_TRIANGLES: usize = 50_000;
+    const MIN_DENSITY: f64 = 0.5;
+    const MAX_TRIANGLES: usize = 50_000;
 
     pub fn of(scene: &Scene) -> Self {
         let all = scene.placed_meshes().flat_map(|(mesh, to_world)| {
@@ -83,7 +83,7 @@ impl Framing {
             triangles
                 .map(move |it| mesh.corners(it).map(|corner| to_world.transform_point3(corner)))
         });
-        let step = scene.triangle_count().div_ceil(Self::MOST_TRIANGLES).max(1);
+        let step = scene.triangle_count().div_ceil(Self::MAX_TRIANGLES).max(1);
         let area = |it: &[DVec3; 3]| step as f64 * area_vector(*it).length();
         let mut kept: Vec<_> = all.step_by(step).filter(|it| area(it) > 0.0).collect();
         // Keeps the larger half, along the longest side, until what is left fills its bounds.
@@ -96,7 +96,7 @@ impl Framing {
             let [lower, upper] =
                 [&halves.0, &halves.1].map(|half| half.iter().map(area).sum::<f64>());
             if lower.min(upper) == 0.0
-                || lower + upper > Self::LEAST_DENSITY * low.distance_squared(high) / 4.0
+                || lower + upper > Self::MIN_DENSITY * low.distance_squared(high) / 4.0
             {
                 return Self(kept.into_flattened());
             }

@@ -23,9 +23,9 @@ pub fn error_maps(
     pixels: &[(usize, [f64; 2])],
 ) -> RgbaImage {
     // A sparse sample needs larger cells, or it would leave holes.
-    let most_cells = if pixels.len() < 100_000 { 160 } else { 320 };
+    let max_cells = if pixels.len() < 100_000 { 160 } else { 320 };
     let longer = width.max(height);
-    let across = longer.min(most_cells);
+    let across = longer.min(max_cells);
     // Each cell shows its worst angle, so that a seam one pixel wide is not lost.
     let mut worst: HashMap<_, [f64; 2]> = HashMap::default();
     for &(pixel, [left, right]) in pixels {

@@ -54,7 +54,7 @@ pub(super) fn check_available(gpu: &Gpu, mode: &Mode) -> Result<()> {
 
 /// Where roughness and metallic go. Making room for them is why engines pack normals at all.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Layout {
+pub enum GBufferLayout {
     /// The normal leaves no channel free, so they need a target of their own.
     OwnTarget,
     /// Metallic, which needs the fewest bits, takes the one free channel.
@@ -68,7 +68,7 @@ pub struct TargetRow {
     pub bytes: u32,
 }
 
-impl Layout {
+impl GBufferLayout {
     pub fn of(mode: &Mode) -> Self {
         match mode.format().channels() - mode.channels() {
             0 => Self::OwnTarget,
@@ -122,7 +122,7 @@ impl GBuffer {
         let (mode, format) = (&cx.settings.mode, cx.settings.mode.format());
         check_available(&cx.renderer.gpu, mode)?;
         let (has_material, has_emission) = (
-            Layout::of(mode) == Layout::OwnTarget,
+            GBufferLayout::of(mode) == GBufferLayout::OwnTarget,
             cx.renderer.scene().has_emission_or_occlusion(),
         );
         let mut target = |name: &str, format| cx.target(&format!("G-buffer {name}"), format);

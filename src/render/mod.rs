@@ -32,7 +32,7 @@ pub use self::{
     codec::{Codec, CodecFile},
     context::Deadline,
     frame::Frame,
-    gbuffer::{Layout, is_available},
+    gbuffer::{GBufferLayout, is_available},
     mode::{Mode, Precision, Rounding, Space},
     passes::overlay::Overlay,
     readback::{

@@ -65,7 +65,7 @@ impl Packing {
         VertexStream { location: 1, stride, attributes }
     }
 
-    /// A packed frame is always whole, so a vertex with no tangent gets any that is square to its normal.
+    /// A packed frame is always whole, so a vertex with no tangent gets any that is perpendicular to its normal.
     pub fn bytes(self, vertices: &[Vertex], tangents: &[glam::Vec4]) -> Vec<u8> {
         let mut bytes = Vec::with_capacity(vertices.len() * self.layout().stride);
         for (index, &Vertex { normal, .. }) in vertices.iter().enumerate() {

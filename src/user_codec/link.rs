@@ -120,9 +120,9 @@ impl Host {
         }
         // Those of the interface go with it. Relaxed precision would let each device choose its own.
         let results: HashSet<_> = code(theirs).filter_map(|it| it.result_id).collect();
-        let is_kept = |it: &&Instruction| {
-            results.contains(&it.operands[0].unwrap_id_ref())
-                && it.operands[1] != Operand::Decoration(Decoration::RelaxedPrecision)
+        let is_kept = |instruction: &&Instruction| {
+            results.contains(&instruction.operands[0].unwrap_id_ref())
+                && instruction.operands[1] != Operand::Decoration(Decoration::RelaxedPrecision)
         };
         self.module
             .annotations

@@ -22,9 +22,9 @@ impl Program {
     pub fn new(words: Vec<u32>) -> Result<Self> {
         let module = load(&words)?;
         let (globals, mut resources) = (used_globals(&module), Vec::new());
-        for variable in globals.iter().filter(|it| {
-            it.class.opcode == Op::Variable
-                && it.operands[0] != Operand::StorageClass(StorageClass::Private)
+        for variable in globals.iter().filter(|global| {
+            global.class.opcode == Op::Variable
+                && global.operands[0] != Operand::StorageClass(StorageClass::Private)
         }) {
             let id = variable.result_id.unwrap_or(0);
             let is_result = variable.operands[0] == Operand::StorageClass(StorageClass::Output)
@@ -38,9 +38,9 @@ impl Program {
             "it reads {}, which nothing here supplies. A codec may depend only on its argument",
             resources.join(", ")
         );
-        let is_odd = |it: &&Instruction| {
-            matches!(it.class.opcode, Op::TypeFloat | Op::TypeInt)
-                && it.operands[0] != Operand::LiteralBit32(32)
+        let is_odd = |instruction: &&Instruction| {
+            matches!(instruction.class.opcode, Op::TypeFloat | Op::TypeInt)
+                && instruction.operands[0] != Operand::LiteralBit32(32)
         };
         ensure!(
             !globals.iter().any(is_odd),
@@ -107,10 +107,10 @@ fn names_in_use(module: &Module, variable: &Instruction) -> Vec<String> {
     );
     let member = |access: &Instruction| {
         let index = global(access.operands.get(1)?.id_ref_any()?)?.operands.first()?;
-        let name = module.debug_names.iter().find(|it| {
-            it.class.opcode == Op::MemberName
-                && Some(&it.operands[0]) == block
-                && it.operands[1] == *index
+        let name = module.debug_names.iter().find(|name| {
+            name.class.opcode == Op::MemberName
+                && Some(&name.operands[0]) == block
+                && name.operands[1] == *index
         })?;
         Some(name.operands[2].unwrap_literal_string())
     };

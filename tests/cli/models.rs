@@ -212,11 +212,11 @@ fn a_folder_is_checked_whole_and_a_map_is_fixed_and_shown() {
     let found = |flags: &str| {
         let report = sandbox.json(&format!("check art {flags}"));
         assert_eq!(report["files"].as_array().unwrap().len(), 5, "{report}");
-        let line = |it: &Value| {
+        let line = |finding: &Value| {
             format!(
                 "{} {}",
-                Path::new(it["file"].as_str().unwrap()).file_name().unwrap().display(),
-                it["kind"]
+                Path::new(finding["file"].as_str().unwrap()).file_name().unwrap().display(),
+                finding["kind"]
             )
         };
         Vec::from_iter(report["findings"].as_array().unwrap().iter().map(line))

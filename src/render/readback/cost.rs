@@ -34,10 +34,10 @@ pub fn costs(compiler: &DeviceCompiler, modes: &[Mode], advance: impl Fn()) -> R
     let plain = Mode::default();
     let empty = of(shader(&plain, Role::Reader))?;
     let beyond_empty = |shader| {
-        let less = |it: Statistic| {
-            let base = empty.iter().find(|base| base.name == it.name)?;
-            let is_count = !it.name.to_lowercase().contains("hash");
-            is_count.then_some(Statistic { value: it.value - base.value, ..it })
+        let less = |statistic: Statistic| {
+            let base = empty.iter().find(|base| base.name == statistic.name)?;
+            let is_count = !statistic.name.to_lowercase().contains("hash");
+            is_count.then_some(Statistic { value: statistic.value - base.value, ..statistic })
         };
         anyhow::Ok(of(shader)?.into_iter().filter_map(less).collect())
     };

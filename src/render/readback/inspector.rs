@@ -39,8 +39,8 @@ pub struct Inspection {
     pub pixel: UVec2,
     /// In world space. Zero where there is no geometry.
     pub truth: DVec3,
-    /// What the encoder returned, before rounding.
-    pub encoded: DVec4,
+    /// What the shader writes to the target, with any remap and before rounding.
+    pub written: DVec4,
     pub stored: DVec4,
     pub decoded: DVec3,
     /// Linear, before the stretch.
@@ -115,7 +115,7 @@ impl PendingInspection {
             .context("the readback is empty")?;
         Ok(Inspection {
             truth: value(0)?.truncate(),
-            encoded: value(1)?,
+            written: value(1)?,
             decoded: value(2)?.truncate(),
             light: value(3)?.truncate(),
             stored,

@@ -141,7 +141,7 @@ impl Shader {
             .flag("THEIR_ENCODER", programs[0].is_some())
             .flag("THEIR_DECODER", programs[1].is_some());
         let host = host
-            .define("MOST_ROUNDS", limits::LOOP_ROUNDS)
+            .define("MAX_ROUNDS", limits::LOOP_ROUNDS)
             .define("OUT_OF_ROUNDS", format!("{OUT_OF_ROUNDS:e}"));
         user_codec::link(&host.compile(stage)?, programs, self.in_half)
     }

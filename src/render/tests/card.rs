@@ -87,16 +87,16 @@ fn each_fault_and_each_pair_is_named_under_any_camera_light_and_jpeg() {
             FAULTS.split_whitespace().map(|it| (it, false)).chain(pairs.map(|it| (it, true)))
         {
             for _ in 0..seeds {
-                let picture = studio.shoot(&format!("oct:rg8:{fault}"), |it| {
-                    it.camera.eye =
-                        it.camera.target + off_axis(40.0 * random.f64(), 360.0 * random.f64());
-                    it.light = Light::From(off_axis(
+                let picture = studio.shoot(&format!("oct:rg8:{fault}"), |settings| {
+                    settings.camera.eye = settings.camera.target
+                        + off_axis(40.0 * random.f64(), 360.0 * random.f64());
+                    settings.light = Light::From(off_axis(
                         30.0 + 35.0 * random.f64(),
                         90.0 * f64::from(random.u8(..4)) + 20.0 + 50.0 * random.f64(),
                     ));
-                    it.shading =
+                    settings.shading =
                         [Shading::HalfLambert, Shading::Lambert, Shading::Ggx][random.usize(..3)];
-                    it.directx_maps = is_pair;
+                    settings.directx_maps = is_pair;
                 });
                 let (said, diagnosis) = result(&as_jpeg(&picture, random.u8(55..=98)));
                 let mut expected = [
@@ -156,12 +156,12 @@ fn a_normal_view_also_gives_its_remap_its_space_and_its_bits() {
     with_gpu(|gpu| {
         let mut studio = Studio::of(gpu, card());
         let mut shoot = |spec: &str, view: &str| {
-            studio.shoot(spec, |it| {
-                (it.view, it.mode.space) = (
+            studio.shoot(spec, |settings| {
+                (settings.view, settings.mode.space) = (
                     Choice::named(view).unwrap(),
                     Choice::named(if view == "stored" { "view" } else { "world" }).unwrap(),
                 );
-                it.camera.eye = it.camera.target + off_axis(30.0, 20.0);
+                settings.camera.eye = settings.camera.target + off_axis(30.0, 20.0);
             })
         };
         let world = shoot("oct:rg16", "normals");
@@ -194,8 +194,8 @@ fn a_normal_view_also_gives_its_remap_its_space_and_its_bits() {
 #[test]
 fn what_an_engine_lacks_is_not_supported_and_no_cause() {
     let mut scene = card();
-    scene.instances.retain(|it| {
-        !["skinned", "morphed"].iter().any(|name| scene.meshes[it.mesh].name.contains(name))
+    scene.instances.retain(|instance| {
+        !["skinned", "morphed"].iter().any(|name| scene.meshes[instance.mesh].name.contains(name))
     });
     scene
         .materials

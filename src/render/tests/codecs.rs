@@ -325,14 +325,16 @@ fn linking_keeps_precise_and_capabilities() {
             mode.precision = precision;
             RoundTrip::try_out(gpu, &mode).unwrap();
 
-            let shader = shaders::Shader::of("round_trip.frag").define("DIRECTIONS", 1).codec(&mode, shaders::Role::Writer);
+            let shader = shaders::Shader::of("round_trip.frag")
+                .define("DIRECTIONS", 1)
+                .codec(&mode, shaders::Role::Writer);
             let module = rspirv::dr::load_words(
                 shader.spirv(crate::gpu::compiler::ShaderStage::Fragment).unwrap(),
             )
             .unwrap();
             let is_precise = |id| {
-                module.annotations.iter().any(|it| {
-                    it.operands
+                module.annotations.iter().any(|annotation| {
+                    annotation.operands
                         == [Operand::IdRef(id), Operand::Decoration(Decoration::NoContraction)]
                 })
             };

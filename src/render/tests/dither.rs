@@ -19,8 +19,8 @@ fn it_takes_three_quarters_of_the_blurred_error_away_and_adds_to_each_pixels_own
                 let corner = patch / 256 * 5 * 1280 + patch % 256 * 5;
                 let patch = (0..25).map(|at| pixels[corner + at / 5 * 1280 + at % 5]);
                 let (truth, decoded) =
-                    patch.clone().fold(Default::default(), |sum: (DVec3, DVec3), it| {
-                        (sum.0 + it.0, sum.1 + it.1)
+                    patch.clone().fold(Default::default(), |sum: (DVec3, DVec3), pair| {
+                        (sum.0 + pair.0, sum.1 + pair.1)
                     });
                 patch.clone().all(|it| it.0 != DVec3::ZERO).then(|| angle_deg(truth, decoded))
             };

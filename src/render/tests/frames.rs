@@ -167,7 +167,10 @@ fn roughness_and_metallic_survive_in_every_layout() {
         ];
         for (spec, bytes) in layouts.into_iter().filter(|it| is_available(gpu, mode(it.0).format()))
         {
-            assert_eq!(Layout::bytes_per_pixel(&mode(spec), &crate::scene::Scene::empty()), bytes);
+            assert_eq!(
+                GBufferLayout::bytes_per_pixel(&mode(spec), &crate::scene::Scene::empty()),
+                bytes
+            );
             for (view, level) in [("roughness", 153), ("metallic", 85), ("base-color", 255)] {
                 (settings.mode, settings.view) = (mode(spec), Choice::named(view).unwrap());
                 assert!(
@@ -351,7 +354,7 @@ fn the_inspector_reads_what_the_dump_holds() {
             assert_eq!(Some(seen.truth), dump.reference().unwrap().nth(index));
             assert_eq!(Some(seen.decoded), dump.decoded().unwrap().nth(index));
             assert_eq!(seen.color_at(0, 0), Some(shown[(at[0], at[1])].0));
-            assert_eq!(mode.format().store(seen.encoded, f64::round).x, seen.stored.x);
+            assert_eq!(mode.format().store(seen.written, f64::round).x, seen.stored.x);
             assert!(
                 seen.truth == DVec3::ZERO
                     || (seen.light.x - (0.5 * seen.decoded.dot(settings.to_light()) + 0.5).powi(2))

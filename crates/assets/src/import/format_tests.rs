@@ -5,7 +5,7 @@ use glam::{DVec3, dvec3};
 use super::images;
 use crate::{fixtures::load, scene::bounds};
 
-/// x and y of one leaning normal, whose z is 230.
+/// x and y of one tilted normal, whose z is 230.
 const SLOPE: [u8; 2] = [204, 128];
 
 fn words(words: &[u32]) -> Vec<u8> {

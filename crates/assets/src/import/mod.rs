@@ -124,14 +124,14 @@ impl<'a> Import<'a> {
 
 /// What a file holds, by its extension.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Kind {
+pub enum FileKind {
     Obj,
     Gltf,
     Fbx,
     Map,
 }
 
-impl Kind {
+impl FileKind {
     pub fn of(path: &Path) -> Result<Self> {
         Ok(match files::extension(path).as_str() {
             "obj" => Self::Obj,
@@ -194,18 +194,20 @@ impl<T: Send + 'static> Loading<T> {
 }
 
 fn load(mut import: Import, bytes: Option<&[u8]>) -> Result<Scene> {
-    let (path, kind) = (import.path, Kind::of(import.path)?);
+    let (path, kind) = (import.path, FileKind::of(import.path)?);
     let bytes =
         bytes.map_or_else(|| import.store.read(path).map(Cow::Owned), |given| Ok(given.into()))?;
     match kind {
-        Kind::Obj => obj::read(&mut import, bytes),
-        Kind::Gltf => gltf::read(&mut import, &{ bytes }),
-        Kind::Fbx => fbx::read(&mut import, &{ bytes }),
-        Kind::Map => lone_map::read(&mut import, &{ bytes }),
+        FileKind::Obj => obj::read(&mut import, bytes),
+        FileKind::Gltf => gltf::read(&mut import, &{ bytes }),
+        FileKind::Fbx => fbx::read(&mut import, &{ bytes }),
+        FileKind::Map => lone_map::read(&mut import, &{ bytes }),
     }?;
     let Import { meshes, instances, materials, warnings, problems, unread, .. } = import;
-    let (name, is_lone_map) =
-        (path.file_name().unwrap_or_default().to_string_lossy().into_owned(), kind == Kind::Map);
+    let (name, is_lone_map) = (
+        path.file_name().unwrap_or_default().to_string_lossy().into_owned(),
+        kind == FileKind::Map,
+    );
     let scene = Scene {
         name,
         meshes,

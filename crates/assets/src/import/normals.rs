@@ -8,7 +8,7 @@ use crate::scene::{Mesh, area_vector};
 /// The cosine of 60 degrees, less enough that a hexagonal prism's exact 60 counts as smooth.
 const CREASE_COSINE: f32 = 0.5 - 1e-4;
 /// Each corner at a point is compared with every other, so a cone's tip uses only this many.
-const MOST_NEIGHBOURS: usize = 256;
+const MAX_NEIGHBOURS: usize = 256;
 
 /// The triangles with a normal that was given but is no use.
 pub fn unusable(mesh: &Mesh) -> Vec<usize> {
@@ -56,7 +56,7 @@ pub(super) fn fill_in(mesh: &mut Mesh, faces: &[Face], points: &[u32]) {
         let corners = meeting.iter().map(|&(_, corner)| corner as usize);
         around.clear();
         around
-            .extend(corners.clone().step_by(meeting.len().div_ceil(MOST_NEIGHBOURS)).map(weighted));
+            .extend(corners.clone().step_by(meeting.len().div_ceil(MAX_NEIGHBOURS)).map(weighted));
         for corner in corners {
             if !normals[corner].is_normalized() {
                 let own = corner / 3;

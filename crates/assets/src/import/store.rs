@@ -39,7 +39,7 @@ impl Store {
         }
     }
 
-    /// The file that `referrer` means by `written`. Slashes may lean either way and case may differ.
+    /// The file that `referrer` means by `written`. Slashes may go either way and case may differ.
     /// If the path leads nowhere, as the artist's own absolute path will, ever shorter tails of it are tried.
     pub fn find(&self, referrer: &Path, written: &str) -> Option<PathBuf> {
         let folder = referrer.parent()?;

@@ -90,7 +90,7 @@ fn the_plates_seam_is_split_and_the_mesh_faults_undo_that() {
         assert_eq!(averaged.w == 0.0, vertex.position.x == 0.0);
     }
     let banner = &asset("banner.obj").unwrap().meshes[0];
-    let lean = |tangents: &[Vec4]| {
+    let tilt = |tangents: &[Vec4]| {
         banner
             .vertices
             .iter()
@@ -98,7 +98,7 @@ fn the_plates_seam_is_split_and_the_mesh_faults_undo_that() {
             .map(|(vertex, tangent)| vertex.normal.dot(tangent.truncate()).abs())
             .fold(0.0, f32::max)
     };
-    assert!(lean(&banner.tangents) < 1e-5 && lean(&tangents::raw(banner)) > 0.7);
+    assert!(tilt(&banner.tangents) < 1e-5 && tilt(&tangents::raw(banner)) > 0.7);
 }
 
 #[test]

@@ -13,9 +13,9 @@ use super::{
 const BATCH: usize = 1 << 18;
 /// MikkTSpace compares each triangle at a point with every other. Those of a fan with more than this
 /// many keep their own frames.
-const MOST_AT_A_POINT: u32 = 2048;
+const MAX_AT_A_POINT: u32 = 2048;
 
-/// A tangent made square to a normal.
+/// A tangent made perpendicular to a normal.
 fn squared_to(normal: DVec3, tangent: DVec4) -> Result<DVec4> {
     let Some(normal) = normal.try_normalize() else { bail!("its normal is zero") };
     let across = tangent.xyz().reject_from_normalized(normal);
@@ -71,7 +71,7 @@ pub fn mikktspace(mesh: &Mesh, matters: impl Fn(usize) -> bool) -> (Vec<[f32; 4]
             continue;
         }
         match normals.into_iter().try_for_each(|normal| frame(positions, uvs, normal).map(drop)) {
-            Ok(()) if triangle.iter().any(|vertex| meeting[point(vertex)] > MOST_AT_A_POINT) => {
+            Ok(()) if triangle.iter().any(|vertex| meeting[point(vertex)] > MAX_AT_A_POINT) => {
                 let own =
                     |normal| frame(positions, uvs, normal).unwrap_or_default().as_vec4().into();
                 in_fans.push((index, normals.map(own)));

@@ -1,5 +1,5 @@
-//! The test card: flat discs whose final normals are all one dome, each reached by another road.
-//! In a correct engine they look alike under any light, so a screenshot shows which road is broken.
+//! The test card: flat discs whose final normals are all one dome, each reached by another code path.
+//! In a correct engine they look alike under any light, so a screenshot shows which path is broken.
 //!
 //! This file is version 1 of the layout, which the model and the reader share. Screenshots of it must stay
 //! readable, so nothing here may move. Lengths are in cells, from the bottom left.
@@ -28,13 +28,13 @@ pub const MARKERS: [DVec2; 4] =
 
 pub struct Tile {
     pub name: &'static str,
-    pub road: Road,
+    pub code_path: CodePath,
     /// The node's rotation and scale.
     pub node: DMat3,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Road {
+pub enum CodePath {
     VertexNormals,
     Map { uvs: Uvs, has_tangents: bool },
     BackFace,
@@ -55,7 +55,7 @@ pub enum Uvs {
 pub const QUARTER_TURN: DMat3 = DMat3::from_cols(DVec3::Y, DVec3::NEG_X, DVec3::Z);
 const MIRROR: DMat3 = scale(-1.0, 1.0, 1.0);
 const HALF_SIZE: DMat3 = scale(0.5, 0.5, 0.5);
-pub static PLAIN: Tile = tile("plain", Road::VertexNormals, DMat3::IDENTITY);
+pub static PLAIN: Tile = tile("plain", CodePath::VertexNormals, DMat3::IDENTITY);
 
 /// In reading order. Each has plain tiles for its neighbours.
 pub static TILES: [Tile; 14] = [
@@ -64,24 +64,24 @@ pub static TILES: [Tile; 14] = [
     tile("turned-uvs", mapped(Uvs::Turned, true), DMat3::IDENTITY),
     tile("mirrored-uvs", mapped(Uvs::Mirrored, true), DMat3::IDENTITY),
     tile("mirror-seam", mapped(Uvs::Seam, false), DMat3::IDENTITY),
-    tile("turned", Road::VertexNormals, QUARTER_TURN),
+    tile("turned", CodePath::VertexNormals, QUARTER_TURN),
     // Every usual mistake flattens this one, so its wrong normals are still among the plain tile's.
-    tile("stretched", Road::VertexNormals, scale(0.45, 0.55, 1.0)),
-    tile("scaled", Road::VertexNormals, HALF_SIZE),
+    tile("stretched", CodePath::VertexNormals, scale(0.45, 0.55, 1.0)),
+    tile("scaled", CodePath::VertexNormals, HALF_SIZE),
     tile("scaled-map", mapped(Uvs::Upright, true), HALF_SIZE),
-    tile("mirrored", Road::VertexNormals, MIRROR),
+    tile("mirrored", CodePath::VertexNormals, MIRROR),
     tile("mirrored-map", mapped(Uvs::Mirrored, true), MIRROR),
-    tile("back-face", Road::BackFace, DMat3::IDENTITY),
-    tile("skinned", Road::Skin, DMat3::IDENTITY),
-    tile("morphed", Road::Morph, DMat3::IDENTITY),
+    tile("back-face", CodePath::BackFace, DMat3::IDENTITY),
+    tile("skinned", CodePath::Skin, DMat3::IDENTITY),
+    tile("morphed", CodePath::Morph, DMat3::IDENTITY),
 ];
 
-const fn tile(name: &'static str, road: Road, node: DMat3) -> Tile {
-    Tile { name, road, node }
+const fn tile(name: &'static str, code_path: CodePath, node: DMat3) -> Tile {
+    Tile { name, code_path, node }
 }
 
-const fn mapped(uvs: Uvs, has_tangents: bool) -> Road {
-    Road::Map { uvs, has_tangents }
+const fn mapped(uvs: Uvs, has_tangents: bool) -> CodePath {
+    CodePath::Map { uvs, has_tangents }
 }
 
 const fn scale(x: f64, y: f64, z: f64) -> DMat3 {

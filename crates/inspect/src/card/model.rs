@@ -1,6 +1,6 @@
 //! The card as a binary glTF.
 //!
-//! Ink stands on a dark board whose normal leans, so the two differ in a normal view as well.
+//! Ink stands on a dark board whose normal is tilted, so the two differ in a normal view as well.
 
 use std::{f64::consts::FRAC_PI_2, io::Cursor};
 
@@ -74,8 +74,8 @@ pub fn glb() -> Result<Vec<u8>> {
     }
     for (tile, centre) in tiles() {
         let mesh = add_disc(&mut file, tile);
-        match tile.road {
-            Road::Skin => add_skin(&mut file, mesh, centre),
+        match tile.code_path {
+            CodePath::Skin => add_skin(&mut file, mesh, centre),
             _ => drop(add_node(&mut file, tile.name, mesh, tile.node, centre.extend(0.0))),
         }
     }
@@ -157,21 +157,24 @@ fn flat(quads: Vec<[DVec2; 4]>, z: f64, normal: DVec3) -> Mesh {
 
 /// Whatever its node, skin or morph does to it, the result is a disc that has the dome's normals.
 fn add_disc(file: &mut Glb, tile: &Tile) -> usize {
-    let uvs = if let Road::Map { uvs, .. } = tile.road { Some(uvs) } else { None };
+    let uvs = if let CodePath::Map { uvs, .. } = tile.code_path { Some(uvs) } else { None };
     let point = |grid: DVec2| {
         let (y, width) = (0.97 * FRAC_PI_2 * (2.0 * grid.y - 1.0)).sin_cos();
         dvec2((2.0 * grid.x - 1.0) * width, y)
     };
     // An engine that has no skins or morphs leaves those discs behind the board.
-    let (to_world, behind) = match tile.road {
-        Road::Skin => (QUARTER_TURN, 2.0 * DEPTH),
-        Road::Morph => (tile.node, 2.0 * DEPTH),
+    let (to_world, behind) = match tile.code_path {
+        CodePath::Skin => (QUARTER_TURN, 2.0 * DEPTH),
+        CodePath::Morph => (tile.node, 2.0 * DEPTH),
         _ => (tile.node, 0.0),
     };
-    let side = if tile.road == Road::BackFace { -1.0 } else { 1.0 };
+    let side = if tile.code_path == CodePath::BackFace { -1.0 } else { 1.0 };
     let mut disc = shapes::sheet(if uvs.is_some() { 2 } else { 14 }, 24, |grid| {
-        let normal =
-            if uvs.is_some() || tile.road == Road::Morph { DVec3::Z } else { dome(point(grid)) };
+        let normal = if uvs.is_some() || tile.code_path == CodePath::Morph {
+            DVec3::Z
+        } else {
+            dome(point(grid))
+        };
         let position = METRES_PER_CELL * (RADIUS * point(grid)).extend(-behind);
         shapes::vertex(to_world.inverse() * position, to_world.transpose() * normal * side)
     });
@@ -179,7 +182,7 @@ fn add_disc(file: &mut Glb, tile: &Tile) -> usize {
     if side * to_world.determinant() < 0.0 {
         disc.triangles.iter_mut().for_each(|it| it.reverse());
     }
-    if let Road::Map { uvs, has_tangents } = tile.road {
+    if let CodePath::Map { uvs, has_tangents } = tile.code_path {
         let axes = uvs.axes(DVec2::ZERO);
         let tangent = (to_world.inverse() * axes.x_axis.extend(0.0)).normalize();
         let sign = (axes.determinant() * to_world.determinant()).signum();
@@ -188,18 +191,18 @@ fn add_disc(file: &mut Glb, tile: &Tile) -> usize {
         disc.tangents =
             vec![tangent.extend(sign).as_vec4(); if has_tangents { points.len() } else { 0 }];
     }
-    let paint = match tile.road {
-        Road::Map { .. } => Paint::Mapped,
-        Road::BackFace => Paint::TwoSided,
+    let paint = match tile.code_path {
+        CodePath::Map { .. } => Paint::Mapped,
+        CodePath::BackFace => Paint::TwoSided,
         _ => Paint::Grey,
     };
     let mesh = add_mesh(file, tile.name, &disc, paint);
-    if tile.road == Road::Skin {
+    if tile.code_path == CodePath::Skin {
         let joints = file.accessor(&vec![[0_u16; 4]; points.len()]);
         let weights = file.accessor(&vec![[1.0, 0.0, 0.0, 0.0]; points.len()]);
         let attributes = &mut file.json["meshes"][mesh]["primitives"][0]["attributes"];
         (attributes["JOINTS_0"], attributes["WEIGHTS_0"]) = (joints.into(), weights.into());
-    } else if tile.road == Road::Morph {
+    } else if tile.code_path == CodePath::Morph {
         let forwards =
             file.positions(&vec![[0.0, 0.0, (METRES_PER_CELL * behind) as f32]; points.len()]);
         let bends =

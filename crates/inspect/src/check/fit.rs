@@ -50,8 +50,8 @@ impl Sample {
         let facets = shapes.flat_map(|shape| &shape.0).filter(|it| Shape::samples(it.seed, count));
         let mut facets: Vec<_> = facets.copied().collect();
         let rounded = |direction: DVec3| (1000.0 * direction).round().as_ivec3().to_array();
-        facets.sort_by_cached_key(|it| {
-            (rounded(it.area.normalize()), rounded(normal(it, DMat3::IDENTITY)), it.seed)
+        facets.sort_by_cached_key(|facet| {
+            (rounded(facet.area.normalize()), rounded(normal(facet, DMat3::IDENTITY)), facet.seed)
         });
         Self(facets)
     }
@@ -138,9 +138,9 @@ impl Sample {
             (covariance(0, 1) / (covariance(0, 0) * covariance(1, 1)).sqrt()).abs()
         };
         let over_edges = |pair: fn(&Facet, [DVec3; 3], usize, usize) -> [DVec3; 2]| {
-            let edges = self.0.iter().flat_map(|it| {
+            let edges = self.0.iter().flat_map(|facet| {
                 [(0, 1), (1, 2), (2, 0)]
-                    .map(|(from, to)| pair(it, corner_normals(it, DMat3::IDENTITY), from, to))
+                    .map(|(from, to)| pair(facet, corner_normals(facet, DMat3::IDENTITY), from, to))
             });
             correlation(edges.collect())
         };
@@ -150,10 +150,10 @@ impl Sample {
             && correlation(facing.collect()) < MAX_CORRELATION
             && over_edges(|_, normals, from, to| [normals[from], normals[to]])
                 < 1.5 * MAX_CORRELATION
-            && over_edges(|it, normals, from, to| {
+            && over_edges(|facet, normals, from, to| {
                 [
                     normals[to] - normals[from],
-                    (it.corners[to] - it.corners[from]).as_dvec3().normalize(),
+                    (facet.corners[to] - facet.corners[from]).as_dvec3().normalize(),
                 ]
             }) < MAX_CORRELATION
     }
@@ -204,8 +204,8 @@ impl Sample {
 
     /// Only directions count, so each round aims at the lengths that the last one gave.
     fn least_squares(&self, mut matrix: DMat3) -> DMat3 {
-        let normal = |it: &Facet| {
-            it.stored.map(Vec3::as_dvec3).into_iter().sum::<DVec3>().normalize_or_zero()
+        let normal = |facet: &Facet| {
+            facet.stored.map(Vec3::as_dvec3).into_iter().sum::<DVec3>().normalize_or_zero()
         };
         let inverse = self.moment(|it| [normal(it); 2]).inverse();
         for _ in 0..40 {

@@ -11,7 +11,7 @@ use super::{
 /// How badly each of [`READINGS`] fits at one place.
 type Misfits = [f64; READINGS.len()];
 
-/// How far the curl must lean to decide one map, and a model's maps that all lean alike.
+/// How far the curl must favour one side to decide one map, and a model's maps that all favour the same.
 const ALONE: f64 = 0.12;
 const TOGETHER: f64 = 0.05;
 
@@ -51,7 +51,7 @@ impl Axes {
             Cues { curl, seams: vote(&gaps, pair, 0.05) }
         };
         let [plain, exchanged] = [[0, 1], [2, 3]].map(cues);
-        let best = |cues: Cues, first: usize| first + usize::from(cues.lean() < 0.0);
+        let best = |cues: Cues, first: usize| first + usize::from(cues.tilt() < 0.0);
         let are_exchanged = cues([best(exchanged, 2), best(plain, 0)]).verdict(2.0 * ALONE);
         // Stripes of the wrong channel would fit too, so the exchanged map must be a surface in both directions.
         let are_exchanged = are_exchanged.filter(|it| !it || exchanged.verdict(ALONE).is_some());
@@ -83,15 +83,15 @@ pub fn pooled(maps: &[Option<Axes>]) -> Vec<Option<bool>> {
 
 impl Cues {
     /// A tiled map does not match across seams either way, so seams are the weaker witness.
-    fn lean(self) -> f64 {
+    fn tilt(self) -> f64 {
         self.curl.unwrap_or(0.0) + 0.5 * self.seams.unwrap_or(0.0)
     }
 
     fn verdict(self, least: f64) -> Option<bool> {
         let [curl, seams] =
-            [self.curl, self.seams].map(|cue| self.lean().signum() * cue.unwrap_or(0.0));
+            [self.curl, self.seams].map(|cue| self.tilt().signum() * cue.unwrap_or(0.0));
         let shows = curl > least && seams > -0.25 || seams > 0.5 && curl > -0.05;
-        shows.then_some(self.lean() > 0.0)
+        shows.then_some(self.tilt() > 0.0)
     }
 }
 

@@ -12,7 +12,7 @@ use walkdir::WalkDir;
 
 use super::texels;
 use crate::{
-    import::{Kind, images},
+    import::{FileKind, images},
     io::{files, limits},
     scene::Scene,
 };
@@ -86,7 +86,7 @@ impl Inputs {
                 let is_left_out =
                     input.depth > 0 && (is_hidden || excluded.iter().any(|it| it.matches(&input)));
                 let is_folder = entry.as_ref().is_ok_and(|entry| entry.file_type().is_dir());
-                match (entry, Kind::of(&input.path)) {
+                match (entry, FileKind::of(&input.path)) {
                     (Err(error), _) if error.loop_ancestor().is_some() || is_left_out => {}
                     (Err(error), _) if input.path.exists() || !input.path.is_symlink() => {
                         let why = error.io_error().map_or(error.to_string(), ToString::to_string);
@@ -97,7 +97,7 @@ impl Inputs {
                     _ if is_left_out || !seen.insert(identity(&input.path)) => {
                         is_folder.then(|| entries.skip_current_dir());
                     }
-                    (_, Ok(Kind::Map)) if !is_folder => inputs.images.push(input),
+                    (_, Ok(FileKind::Map)) if !is_folder => inputs.images.push(input),
                     (_, Ok(_)) if !is_folder => inputs.sure.push(input),
                     _ => {}
                 }

@@ -99,8 +99,8 @@ impl Maps {
             results.untested.push(format!("what JPEG took from {jpegs} normal map(s), but for blocks that show over most of a map: only its source can tell"));
         }
         let layered = all.iter().filter(|surface| surface.texture.omitted == Some(Omitted::Layers));
-        results.untested.extend(layered.map(|it| {
-            format!("the layers, faces or pages of {} after its first", it.texture.name)
+        results.untested.extend(layered.map(|surface| {
+            format!("the layers, faces or pages of {} after its first", surface.texture.name)
         }));
         results
             .untested

@@ -216,28 +216,28 @@ fn curved(curve: fn(f64) -> f64) -> impl Fn(Vec4) -> Vec4 {
 pub type Planted = (&'static str, &'static str, fn(&mut Model));
 
 pub const REPAIRABLE: [Planted; 20] = [
-    ("warning non-unit-normals", "unit length", |it| {
-        it.meshes.iter_mut().flat_map(|it| &mut it.vertices).for_each(|it| it.normal *= 0.25);
-        it.target.iter_mut().flat_map(|it| &mut it[1]).for_each(|it| *it *= 0.25);
+    ("warning non-unit-normals", "unit length", |model| {
+        model.meshes.iter_mut().flat_map(|it| &mut it.vertices).for_each(|it| it.normal *= 0.25);
+        model.target.iter_mut().flat_map(|it| &mut it[1]).for_each(|it| *it *= 0.25);
     }),
     ("error normals-off-surface", "as (x, z, y)", |it| it.normals(|n| vec3(n.x, n.z, n.y))),
-    ("error normals-off-surface", "as (x, z, -y)", |it| {
-        it.normals(|n| vec3(n.x, -n.z, n.y));
-        it.tangents(|t| Vec4::new(t.x, -t.z, t.y, t.w));
+    ("error normals-off-surface", "as (x, z, -y)", |model| {
+        model.normals(|n| vec3(n.x, -n.z, n.y));
+        model.tangents(|t| Vec4::new(t.x, -t.z, t.y, t.w));
     }),
-    ("warning normals-off-surface", "scaled by (1.00, 0.3", |it| {
-        it.normals(|n| n * vec3(1.0, 3.0, 1.0))
+    ("warning normals-off-surface", "scaled by (1.00, 0.3", |model| {
+        model.normals(|n| n * vec3(1.0, 3.0, 1.0))
     }),
-    ("warning normals-off-surface", "the matrix", |it| {
-        it.normals(|n| Mat3::from_rotation_y(0.6) * n)
+    ("warning normals-off-surface", "the matrix", |model| {
+        model.normals(|n| Mat3::from_rotation_y(0.6) * n)
     }),
-    ("error normals-off-surface", "Morph targets", |it| {
-        it.target.as_mut().unwrap()[1].iter_mut().for_each(|n| *n = vec3(n.x, -n.z, n.y))
+    ("error normals-off-surface", "Morph targets", |model| {
+        model.target.as_mut().unwrap()[1].iter_mut().for_each(|n| *n = vec3(n.x, -n.z, n.y))
     }),
     ("error inverted-normals", "behind", |it| it.normals(|n| -n)),
-    ("error inverted-normals", "behind", |it| {
-        it.rewind();
-        it.target = None;
+    ("error inverted-normals", "behind", |model| {
+        model.rewind();
+        model.target = None;
     }),
     ("warning inside-out", "2 meshes", Model::turn_inside_out),
     ("error tangent-sign", "lost", |it| it.tangents(|t| t.with_w(1.0))),
@@ -258,21 +258,21 @@ pub const OTHERS: [Planted; 13] = [
     ("error green-flipped", "flipped red", |it| it.texels(|t| t.with_x(1.0 - t.x))),
     ("note green-unknown", "cannot tell", |it| it.texels(|_| Vec4::new(0.5, 0.5, 1.0, 1.0))),
     ("note green-unknown", "cannot tell", |it| it.texels(|_| Vec4::new(0.5, 0.19, 0.89, 1.0))),
-    ("note tangent-sign", "makes up for", |it| {
-        it.texels(|t| t.with_y(1.0 - t.y));
-        it.tangents(|t| t.with_w(-t.w));
-        it.meshes[1].tangents.iter_mut().step_by(90).for_each(|t| t.w = -t.w);
+    ("note tangent-sign", "makes up for", |model| {
+        model.texels(|t| t.with_y(1.0 - t.y));
+        model.tangents(|t| t.with_w(-t.w));
+        model.meshes[1].tangents.iter_mut().step_by(90).for_each(|t| t.w = -t.w);
     }),
     ("error not-a-normal-map", "height map", |it| it.texels(|t| t.zzzw())),
-    ("error not-a-normal-map", "a colour", |it| {
-        it.texels(|t| Vec4::new(0.6 * t.x, 0.4, 0.2 * t.y, 1.0))
+    ("error not-a-normal-map", "a colour", |model| {
+        model.texels(|t| Vec4::new(0.6 * t.x, 0.4, 0.2 * t.y, 1.0))
     }),
-    ("error not-a-normal-map", "object or world", |it| {
-        it.texels(|t| Vec4::new(t.x, t.z, 1.0 - t.y, 1.0))
+    ("error not-a-normal-map", "object or world", |model| {
+        model.texels(|t| Vec4::new(t.x, t.z, 1.0 - t.y, 1.0))
     }),
     ("warning jpeg-blocks", "degrees", |it| it.jpeg_quality = Some(15)),
-    ("error normals-off-surface", "shuffled", |it| {
-        for mesh in &mut it.meshes {
+    ("error normals-off-surface", "shuffled", |model| {
+        for mesh in &mut model.meshes {
             let mut normals = Vec::from_iter(mesh.vertices.iter().map(|it| it.normal));
             Rng::with_seed(1).shuffle(&mut normals);
             mesh.vertices
@@ -280,21 +280,21 @@ pub const OTHERS: [Planted; 13] = [
                 .zip(normals)
                 .for_each(|(vertex, normal)| vertex.normal = normal);
         }
-        it.map = None;
+        model.map = None;
     }),
-    ("note normals-off-surface", "as they were", |it| {
-        it.target.as_mut().unwrap()[1].fill(Vec3::ZERO)
+    ("note normals-off-surface", "as they were", |model| {
+        model.target.as_mut().unwrap()[1].fill(Vec3::ZERO)
     }),
-    ("warning smoothed-edges", "55 degrees", |it| {
-        *it = Model::of(vec![cube(Vec3::ZERO, 1.0)]);
-        it.meshes[0].vertices.iter_mut().for_each(|it| it.normal = it.position.normalize());
+    ("warning smoothed-edges", "55 degrees", |model| {
+        *model = Model::of(vec![cube(Vec3::ZERO, 1.0)]);
+        model.meshes[0].vertices.iter_mut().for_each(|it| it.normal = it.position.normalize());
     }),
-    ("note faceted", "gentle", |it| {
-        let (mut flat, mesh) = (Mesh::default(), &it.meshes[0]);
+    ("note faceted", "gentle", |model| {
+        let (mut flat, mesh) = (Mesh::default(), &model.meshes[0]);
         for corners in mesh.triangles.iter().map(|it| mesh.corners(it)) {
             flat.append(shapes::facet(&corners, crate::scene::area_vector(corners)), 0);
         }
-        *it = Model::of(vec![flat]);
+        *model = Model::of(vec![flat]);
     }),
 ];
 

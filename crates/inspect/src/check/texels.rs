@@ -56,17 +56,17 @@ impl Vectors {
         sums.x.abs() / (sums.y * sums.z).sqrt()
     }
 
-    fn are_normals(&self, most_inward: f64) -> bool {
-        let (lean, height) = (self.mean().xy().length(), self.mean().z);
-        // Louvres and roof tiles lean one way, so vectors that are all of unit length may.
-        let most_lean = if self.unit(0.08) > 0.85 { 2.0 } else { 0.67 };
+    fn are_normals(&self, max_inward: f64) -> bool {
+        let (tilt, height) = (self.mean().xy().length(), self.mean().z);
+        // Louvres and roof tiles tilt one way, so vectors that are all of unit length may.
+        let max_tilt = if self.unit(0.08) > 0.85 { 2.0 } else { 0.67 };
         // Shrinking a rough map shortens its vectors, and JPEG then makes x and y alike.
-        let is_shrunk = height > 0.3 && (lean < 0.03 || lean < 0.12 && self.correlation() < 0.6);
+        let is_shrunk = height > 0.3 && (tilt < 0.03 || tilt < 0.12 && self.correlation() < 0.6);
         // Some filters leave z at 1, for the shader to normalise.
-        let is_unnormalised = lean < 0.5 && self.fraction(|n| n.z > 0.95) > 0.95;
+        let is_unnormalised = tilt < 0.5 && self.fraction(|n| n.z > 0.95) > 0.95;
         (self.unit(0.25) >= 0.4 || is_shrunk || is_unnormalised)
-            && self.inward() <= if self.unit(0.25) > 0.8 { most_inward } else { 0.25 }
-            && lean < most_lean * height
+            && self.inward() <= if self.unit(0.25) > 0.8 { max_inward } else { 0.25 }
+            && tilt < max_tilt * height
     }
 
     fn are_surely_normals(&self) -> bool {

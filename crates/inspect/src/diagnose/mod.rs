@@ -30,7 +30,7 @@ use anyhow::{Context, Result};
 
 use self::{
     model::Observations,
-    verdict::{Decision, Doubt, Part, Verdict},
+    verdict::{Decision, Doubt, TestedStage, Verdict},
 };
 use crate::catalogue::Format;
 
@@ -47,16 +47,12 @@ pub fn of_screenshot(path: &Path) -> Result<Option<Diagnosis>> {
     card::diagnose(&picture).with_context(|| path.display().to_string())
 }
 
-/// A picture in a corner looks wrong under a centred camera, so that is ruled out before anything is blamed.
 fn in_any_viewport(data: &Observations) -> Diagnosis {
-    let centred = diagnose(data);
-    let doubted = || {
-        let data = load::corner::off_centre(data)?;
-        let decision = search_and_decide(&data);
-        matches!(decision.verdict, Verdict::Insufficient(Doubt::OffCentre))
-            .then(|| report::describe(&data, &decision))
-    };
-    (centred.kind() != Kind::Healthy).then(doubted).flatten().unwrap_or(centred)
+    let (centred, mut in_corner) = (diagnose(data), None);
+    let yields = centred.verdict.yields_to_corner(|| {
+        Some(in_corner.insert(diagnose(&load::corner::off_centre(data)?)).verdict.clone())
+    });
+    in_corner.filter(|_| yields).unwrap_or(centred)
 }
 
 pub fn of_pixels(format: &'static Format, pixels: &[Pixel]) -> Result<Diagnosis> {
@@ -64,9 +60,10 @@ pub fn of_pixels(format: &'static Format, pixels: &[Pixel]) -> Result<Diagnosis>
 }
 
 pub fn of_round_trip(trip: &RoundTrip) -> Result<Diagnosis> {
-    let mut diagnosis = diagnose(&trip.observe(&[Part::Encoder, Part::Decoder])?);
+    let mut diagnosis = diagnose(&trip.observe(&[TestedStage::Encoder, TestedStage::Decoder])?);
     if diagnosis.kind() == Kind::Unexplained {
-        let [encoder, decoder] = [Part::Encoder, Part::Decoder].map(|half| trip.observe(&[half]));
+        let [encoder, decoder] =
+            [TestedStage::Encoder, TestedStage::Decoder].map(|half| trip.observe(&[half]));
         diagnosis.add_blame(&diagnose(&encoder?), &diagnose(&decoder?));
     }
     diagnosis.add_round_trip(trip.error(), trip.findings());

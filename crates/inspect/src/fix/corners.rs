@@ -42,8 +42,8 @@ pub fn repair(triangles: &mut [[Corner; 3]], repair: &MeshRepair) {
         MeshRepair::TurnOver(listed) => {
             listed.iter().for_each(|&triangle| triangles[triangle].swap(1, 2));
             // The sign turns with the normal, so that the bitangent still follows V.
-            each_corner(triangles, listed, |_, it| {
-                (it.normal, it.tangent.w) = (-it.normal, -it.tangent.w)
+            each_corner(triangles, listed, |_, corner| {
+                (corner.normal, corner.tangent.w) = (-corner.normal, -corner.tangent.w)
             });
         }
         MeshRepair::Normalize(listed) => {

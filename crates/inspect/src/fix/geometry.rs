@@ -56,8 +56,8 @@ pub fn apply(file: &File, repairs: &Repairs, additions: &mut Additions) -> Resul
             .for_each(|repair| corners::repair(&mut primitive.triangles, repair));
     }
     for object in primitives.chunk_by_mut(|a, b| a.at[0] == b.at[0]) {
-        let computes = |it: &&mut Primitive| {
-            it.repairs.iter().any(|it| matches!(it, MeshRepair::ComputeNormals(_)))
+        let computes = |primitive: &&mut Primitive| {
+            primitive.repairs.iter().any(|it| matches!(it, MeshRepair::ComputeNormals(_)))
         };
         corners::fill_in_normals(
             object.iter_mut().filter(computes).map(|it| &mut it.triangles).collect(),

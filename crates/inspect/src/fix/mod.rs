@@ -20,7 +20,7 @@ use super::check::{
     self, Cause, Finding, FindingKind, Recode, Repair, RepairPolicy, Report, Severity,
 };
 use crate::{
-    import::{self, Kind},
+    import::{self, FileKind},
     io::{files, limits, outputs::FileType},
     registry::choices,
     scene::Scene,
@@ -89,18 +89,18 @@ struct Fixer<'a> {
 
 pub fn fix(request: &Request) -> Result<Outcome> {
     let Request { input, out, .. } = *request;
-    let (kind, bytes) = (Kind::of(input)?, files::read(input, limits::FILE_BYTES)?);
+    let (kind, bytes) = (FileKind::of(input)?, files::read(input, limits::FILE_BYTES)?);
     let (notes, mut version) = (map::png_notes(&bytes), Version::read(input, bytes, request)?);
     let unread = version.scene.unread.iter().map(|it| it.in_words().into()).collect();
     let file_type = match kind {
-        Kind::Map => map::file_type(input, out)?,
-        Kind::Gltf => gltf::file_type(&version.bytes, out)?,
-        Kind::Obj | Kind::Fbx => {
+        FileKind::Map => map::file_type(input, out)?,
+        FileKind::Gltf => gltf::file_type(&version.bytes, out)?,
+        FileKind::Obj | FileKind::Fbx => {
             return Ok(Outcome { left: version.report.findings, unread, ..Outcome::default() });
         }
     };
     // The model moves first, so that what is left is found where the result will be.
-    if kind == Kind::Gltf
+    if kind == FileKind::Gltf
         && let Some(bytes) = moved::moved(&version.bytes, input, out)?
     {
         drop(version);
@@ -123,7 +123,7 @@ pub fn fix(request: &Request) -> Result<Outcome> {
     }
 
     let (Version { path, mut bytes, scene, mut report }, mut outcome) = (version, fixer.outcome);
-    if kind == Kind::Map && files::extension(path) != files::extension(out) {
+    if kind == FileKind::Map && files::extension(path) != files::extension(out) {
         bytes = Box::new(map::LoneMap(out))
             .edited(scene, &[])
             .with_context(|| input.display().to_string())?;
@@ -201,8 +201,9 @@ impl<'a> Fixer<'a> {
             {
                 finding.message += &format!(" `fix` cannot repair it, as {why}.");
             }
-            finding.repairs.retain(|it| {
-                editor.permits(scene, it).is_ok() && !self.made.contains(&(cause, subject(it)))
+            finding.repairs.retain(|repair| {
+                editor.permits(scene, repair).is_ok()
+                    && !self.made.contains(&(cause, subject(repair)))
             });
             let subjects = Vec::from_iter(finding.repairs.iter().map(subject));
             let is_chosen =

@@ -169,8 +169,8 @@ impl<'a> Pool<'a> {
                 .zip(&morphed)
                 .filter(|(_, front)| **front != DVec3::ZERO);
             vertices
-                .map(|((it, offset), front)| {
-                    (it.normal + offset).normalize_or_zero().distance_squared(*front)
+                .map(|((vertex, offset), front)| {
+                    (vertex.normal + offset).normalize_or_zero().distance_squared(*front)
                 })
                 .sum::<f64>()
         };

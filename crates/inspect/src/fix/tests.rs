@@ -41,10 +41,10 @@ fn fixed(files: &[(&str, &[u8])], out: &str, flip: Option<Channel>) -> (Outcome,
 pub fn gaps(a: &Scene, b: &Scene) -> [f32; 3] {
     let corners = |scene: &Scene| {
         let of = |mesh: &crate::scene::Mesh| {
-            Vec::from_iter(mesh.triangles.as_flattened().iter().map(|&it| {
+            Vec::from_iter(mesh.triangles.as_flattened().iter().map(|&vertex| {
                 (
-                    mesh.vertices[it as usize].normal,
-                    mesh.tangents.get(it as usize).copied().unwrap_or_default(),
+                    mesh.vertices[vertex as usize].normal,
+                    mesh.tangents.get(vertex as usize).copied().unwrap_or_default(),
                 )
             }))
         };

@@ -53,9 +53,15 @@ impl Draco {
     ) -> Option<Result<Values<'static>>> {
         let name = semantic.to_string();
         let attribute = self.mesh.attribute_by_unique_id(*self.ids.get(&name)?);
-        Some(attribute.with_context(|| format!("its Draco data lacks {name}")).and_then(|it| {
-            let width = accessor.dimensions().multiplicity();
-            Values::decoded(accessor, widths, &it.read_f32s(self.mesh.num_points(), width))
-        }))
+        Some(attribute.with_context(|| format!("its Draco data lacks {name}")).and_then(
+            |attribute| {
+                let width = accessor.dimensions().multiplicity();
+                Values::decoded(
+                    accessor,
+                    widths,
+                    &attribute.read_f32s(self.mesh.num_points(), width),
+                )
+            },
+        ))
     }
 }

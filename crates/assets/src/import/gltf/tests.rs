@@ -137,10 +137,10 @@ fn packed_files_hold_what_the_plain_one_does() {
         );
         let right = vertices(&plain);
         for (position, normal, uv) in vertices(&packed) {
-            let is_it = |it: &(DVec3, Vec3, glam::Vec2)| {
-                it.0.distance(position) < 2e-3
-                    && it.1.distance(normal) < 0.02
-                    && it.2.distance(uv) < 2e-3
+            let is_it = |vertex: &(DVec3, Vec3, glam::Vec2)| {
+                vertex.0.distance(position) < 2e-3
+                    && vertex.1.distance(normal) < 0.02
+                    && vertex.2.distance(uv) < 2e-3
             };
             assert!(right.iter().any(is_it), "{name}: {position} {normal} {uv}");
         }

@@ -18,7 +18,7 @@ pub mod snorm8;
 pub struct TangentFrame {
     /// Of length 1.
     pub normal: [f32; 3],
-    /// Of length 1, and square to the normal.
+    /// Of length 1, and perpendicular to the normal.
     pub tangent: [f32; 3],
     /// -1 where the UVs are mirrored, and otherwise 1.
     pub sign: f32,

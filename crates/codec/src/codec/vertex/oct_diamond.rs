@@ -34,7 +34,7 @@ pub fn decode(word: u32) -> TangentFrame {
 /// Where +X and +Y go as the nearer pole turns to `n` (Duff et al. 2017, "Building an Orthonormal Basis,
 /// Revisited"). No UNORM code has z = 0, so every device picks the same pole.
 fn axes_about(n @ [x, y, z]: [f32; 3]) -> [[f32; 3]; 2] {
-    let lean = x / (1.0 + z.abs());
-    let first = [1.0 - lean * x, -lean * y, -sgn(z) * x];
+    let tilt = x / (1.0 + z.abs());
+    let first = [1.0 - tilt * x, -tilt * y, -sgn(z) * x];
     [first, cross(n, first)]
 }

@@ -3,7 +3,7 @@
 use glam::{DMat3, DVec2, DVec3};
 
 use crate::{
-    card::{self, QUARTER_TURN, Road, Tile, Uvs},
+    card::{self, CodePath, QUARTER_TURN, Tile, Uvs},
     catalogue::{Fault, engine_faults, srgb},
     registry::Choice,
 };
@@ -52,7 +52,7 @@ pub struct Cause {
 }
 
 #[derive(Clone, PartialEq)]
-pub enum Look {
+pub enum PredictedTile {
     Normals(Vec<DVec3>),
     NotDrawn,
     /// Its normals face away, where the plain tiles cannot follow.
@@ -99,9 +99,9 @@ pub fn named(name: &str) -> &'static Fault {
 }
 
 /// The vertex and fragment shaders of an engine that makes these mistakes, at some points of the unit disc.
-pub fn look(tile: &Tile, causes: &[Cause], points: &[DVec2]) -> Look {
+pub fn predict(tile: &Tile, causes: &[Cause], points: &[DVec2]) -> PredictedTile {
     use Mistake::*;
-    let lacks_tangents = matches!(tile.road, Road::Map { has_tangents: false, .. });
+    let lacks_tangents = matches!(tile.code_path, CodePath::Map { has_tangents: false, .. });
     let elsewhere = if lacks_tangents { Scope::StoredTangents } else { Scope::NoTangents };
     let has = |mistake| causes.iter().any(|it| it.mistake == mistake && it.scope != elsewhere);
     let (node, is_mirrored) = (tile.node, tile.node.determinant() < 0.0);
@@ -134,21 +134,23 @@ pub fn look(tile: &Tile, causes: &[Cause], points: &[DVec2]) -> Look {
             + sign(has(FlipGreen)) * texel.y * w * normal.cross(tangent);
         if has(MapIgnored) { normal } else { fade * relief + texel.z * normal }
     };
-    let normal = |&at: &DVec2| match tile.road {
-        Road::Map { uvs, .. } => mapped(at, uvs),
-        Road::Skin if has(UnskinnedNormal) => QUARTER_TURN.transpose() * card::dome(at),
-        Road::Morph if has(UnmorphedNormal) => DVec3::Z,
+    let normal = |&at: &DVec2| match tile.code_path {
+        CodePath::Map { uvs, .. } => mapped(at, uvs),
+        CodePath::Skin if has(UnskinnedNormal) => QUARTER_TURN.transpose() * card::dome(at),
+        CodePath::Morph if has(UnmorphedNormal) => DVec3::Z,
         _ => to_world(card::dome(at)),
     };
     let is_scaled = node.determinant().abs() != 1.0 && has(NeverNormalized);
-    match tile.road {
-        _ if is_mirrored && has(MirroredCulled) => Look::NotDrawn,
-        _ if is_mirrored && has(MirroredInverted) => Look::Inverted,
-        Road::BackFace if has(NoBackFlip) => Look::Inverted,
-        Road::VertexNormals if is_scaled && node.x_axis.x == node.z_axis.z => Look::Rescaled,
-        _ if is_scaled => Look::Unpredictable,
-        // Rounded, so that equal looks compare equal.
-        _ => Look::Normals(
+    match tile.code_path {
+        _ if is_mirrored && has(MirroredCulled) => PredictedTile::NotDrawn,
+        _ if is_mirrored && has(MirroredInverted) => PredictedTile::Inverted,
+        CodePath::BackFace if has(NoBackFlip) => PredictedTile::Inverted,
+        CodePath::VertexNormals if is_scaled && node.x_axis.x == node.z_axis.z => {
+            PredictedTile::Rescaled
+        }
+        _ if is_scaled => PredictedTile::Unpredictable,
+        // Rounded, so that equal predictions compare equal.
+        _ => PredictedTile::Normals(
             points.iter().map(|at| (normal(at).normalize() * 1e6).round() / 1e6).collect(),
         ),
     }

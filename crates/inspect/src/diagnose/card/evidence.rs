@@ -3,40 +3,40 @@
 use glam::{DVec2, DVec3, dvec2};
 
 use super::{
-    causes::{self, Cause, Look, Mistake, Scope},
+    causes::{self, Cause, Mistake, PredictedTile, Scope},
     light::{self, Light, POINTS, PlainTiles},
     normal_view::NormalView,
     view::{View, correlation},
 };
 use crate::{
-    card::{self, CROSS, Road, SWATCH, Tile},
+    card::{self, CROSS, CodePath, SWATCH, Tile},
     catalogue::Fault,
     diagnose::{
         fit::NormalEquations,
-        verdict::{CardDoubt, Claims, Doubt, Evidence, Mismatch, Objection, Part},
+        verdict::{CardDoubt, Claims, Doubt, Evidence, Mismatch, Objection, TestedStage},
     },
 };
 
-const MOST_CAUSES: usize = 3;
-/// A look fits a tile within this many levels, plus these fractions of the plain tiles' own error and of their contrast.
+const MAX_CAUSES: usize = 3;
+/// A prediction fits a tile within this many levels, plus these fractions of the plain tiles' own error and of their contrast.
 const TOLERANCE: [f64; 3] = [0.8, 1.5, 0.05];
 /// In radians.
 const SLACK: f64 = 0.025;
-/// A look is ruled out only past this many tolerances.
+/// A prediction is ruled out only past this many tolerances.
 const MARGIN: f64 = 1.5;
 /// Under this many pixels the discs are too few pixels wide.
-const LEAST_WIDTH: f64 = 350.0;
-/// Of a look's normals, this many must be among the plain tiles'. The sRGB curve leaves about sixty.
-const FEWEST_POINTS: usize = 30;
-/// Three points tell any two looks apart.
+const MIN_WIDTH: f64 = 350.0;
+/// Of a prediction's normals, this many must be among the plain tiles'. The sRGB curve leaves about sixty.
+const MIN_POINTS: usize = 30;
+/// Three points tell any two predictions apart.
 const PROBES: [DVec2; 3] = [dvec2(0.5, 0.2), dvec2(-0.4, 0.6), dvec2(-0.2, -0.7)];
 
-pub struct Reading<'a> {
+pub struct CardEvidence<'a> {
     pub view: View<'a>,
     pub tiles: Vec<Seen>,
     pub normal_view: Option<NormalView>,
     /// The fewest causes first, and among those the closest.
-    pub ranked: Vec<Scored>,
+    pub ranked: Vec<CauseSet>,
 }
 
 pub struct Seen {
@@ -49,13 +49,13 @@ pub struct Seen {
     tolerance: f64,
 }
 
-pub struct Scored {
+pub struct CauseSet {
     pub causes: Vec<Cause>,
     /// For each tile, in tolerances.
     pub misfits: Vec<f64>,
 }
 
-impl Scored {
+impl CauseSet {
     pub fn survives(&self) -> bool {
         self.misfits.iter().all(|it| *it <= 1.0)
     }
@@ -74,17 +74,17 @@ fn greys(colors: &[DVec3]) -> Vec<f64> {
 }
 
 impl Seen {
-    pub fn misfit(&self, look: &Look) -> f64 {
+    pub fn misfit(&self, predicted: &PredictedTile) -> f64 {
         let is_drawn = || !self.shows_cross();
         let unless = |holds: bool| if holds { 0.5 } else { f64::INFINITY };
-        match look {
-            Look::Normals(normals) => self.misfit_of(normals),
-            Look::NotDrawn => unless(!is_drawn()),
-            Look::Inverted => unless(is_drawn() && self.is_inverted()),
-            Look::Rescaled => self
+        match predicted {
+            PredictedTile::Normals(normals) => self.misfit_of(normals),
+            PredictedTile::NotDrawn => unless(!is_drawn()),
+            PredictedTile::Inverted => unless(is_drawn() && self.is_inverted()),
+            PredictedTile::Rescaled => self
                 .misfit_as_function_of_plain()
                 .max(unless(self.follows_plain() > 0.5 && self.misfit_if(|n| n) > MARGIN)),
-            Look::Unpredictable => unless(is_drawn()),
+            PredictedTile::Unpredictable => unless(is_drawn()),
         }
     }
 
@@ -101,7 +101,7 @@ impl Seen {
         let residuals = Vec::from_iter(
             normals.iter().zip(POINTS.iter()).zip(&self.colors).filter_map(residual),
         );
-        if residuals.len() < FEWEST_POINTS {
+        if residuals.len() < MIN_POINTS {
             f64::INFINITY
         } else {
             light::size(residuals.into_iter()) / self.tolerance
@@ -167,7 +167,7 @@ impl Seen {
     }
 }
 
-impl<'a> Reading<'a> {
+impl<'a> CardEvidence<'a> {
     pub fn of(view: View<'a>) -> Self {
         let plain = PlainTiles::of(&view);
         let error = |centre| {
@@ -183,8 +183,9 @@ impl<'a> Reading<'a> {
                 + TOLERANCE[1] * beside.fold(f64::MAX, f64::min)
                 + TOLERANCE[2] * contrast;
             let mut seen = Seen { tile, centre, is_supported: true, colors, light, tolerance };
-            seen.is_supported = !(matches!(tile.road, Road::Skin | Road::Morph | Road::BackFace)
-                && seen.shows_cross());
+            seen.is_supported =
+                !(matches!(tile.code_path, CodePath::Skin | CodePath::Morph | CodePath::BackFace)
+                    && seen.shows_cross());
             seen
         };
         let normal_view = NormalView::of(&view);
@@ -197,10 +198,9 @@ impl<'a> Reading<'a> {
             .iter()
             .any(|it| (it.mistake, it.scope) == (Mistake::MapIgnored, Scope::Everywhere));
         if lacks_maps && reading.normal_view.is_none() && !reading.shows_textures() {
-            reading
-                .tiles
-                .iter_mut()
-                .for_each(|it| it.is_supported &= !matches!(it.tile.road, Road::Map { .. }));
+            reading.tiles.iter_mut().for_each(|it| {
+                it.is_supported &= !matches!(it.tile.code_path, CodePath::Map { .. })
+            });
             reading.rank();
         }
         reading
@@ -214,15 +214,15 @@ impl<'a> Reading<'a> {
 
     fn rank(&mut self) {
         let (all, mut sets) = (causes::all(), vec![Vec::<usize>::new()]);
-        let mut known: Vec<Vec<(Look, f64)>> = vec![Vec::new(); self.tiles.len()];
+        let mut known: Vec<Vec<(PredictedTile, f64)>> = vec![Vec::new(); self.tiles.len()];
         self.ranked.clear();
         while let Some(set) = sets.pop() {
             let causes = Vec::from_iter(set.iter().map(|&it| all[it]));
-            let misfit = |(seen, known): (&Seen, &mut Vec<(Look, f64)>)| {
-                let key = causes::look(seen.tile, &causes, &PROBES);
+            let misfit = |(seen, known): (&Seen, &mut Vec<(PredictedTile, f64)>)| {
+                let key = causes::predict(seen.tile, &causes, &PROBES);
                 known.iter().find(|it| it.0 == key).map(|it| it.1).unwrap_or_else(|| {
                     let misfit = if seen.is_supported {
-                        seen.misfit(&causes::look(seen.tile, &causes, &POINTS))
+                        seen.misfit(&causes::predict(seen.tile, &causes, &POINTS))
                     } else {
                         0.0
                     };
@@ -230,28 +230,30 @@ impl<'a> Reading<'a> {
                     misfit
                 })
             };
-            let scored =
-                Scored { misfits: self.tiles.iter().zip(&mut known).map(misfit).collect(), causes };
+            let scored = CauseSet {
+                misfits: self.tiles.iter().zip(&mut known).map(misfit).collect(),
+                causes,
+            };
             let later = (set.last().map_or(0, |last| last + 1)..all.len())
-                .filter(|_| set.len() < MOST_CAUSES);
+                .filter(|_| set.len() < MAX_CAUSES);
             sets.extend(
                 later.filter(|&it| !scored.has(all[it].fault)).map(|it| [&set[..], &[it]].concat()),
             );
             self.ranked.push(scored);
         }
-        self.ranked.sort_by_cached_key(|it| {
-            let misfit: f64 = it.misfits.iter().map(|it| it.min(10.0).powi(2)).sum();
-            let narrowed = it.causes.iter().filter(|it| it.scope != Scope::Everywhere).count();
+        self.ranked.sort_by_cached_key(|set| {
+            let misfit: f64 = set.misfits.iter().map(|it| it.min(10.0).powi(2)).sum();
+            let narrowed = set.causes.iter().filter(|it| it.scope != Scope::Everywhere).count();
             (
-                it.misfits.iter().filter(|it| **it > 1.0).count(),
-                it.causes.len(),
+                set.misfits.iter().filter(|it| **it > 1.0).count(),
+                set.causes.len(),
                 narrowed,
                 (1e3 * misfit) as u64,
             )
         });
     }
 
-    pub fn best(&self) -> &Scored {
+    pub fn best(&self) -> &CauseSet {
         &self.ranked[0]
     }
 
@@ -259,7 +261,7 @@ impl<'a> Reading<'a> {
     pub fn unseen(&self) -> Vec<&'static Fault> {
         let (best, mut faults) = (self.best(), Vec::new());
         let is_hidden =
-            |it: &&Scored| !it.is_ruled_out() && it.causes.len() == best.causes.len() + 1;
+            |it: &&CauseSet| !it.is_ruled_out() && it.causes.len() == best.causes.len() + 1;
         for other in self
             .ranked
             .iter()
@@ -273,7 +275,7 @@ impl<'a> Reading<'a> {
         faults
     }
 
-    /// Why this picture cannot tell some looks apart.
+    /// Why this picture cannot tell some predictions apart.
     fn weakness(&self) -> Doubt {
         let all = Vec::from_iter(self.tiles.iter().flat_map(|it| greys(&it.light.plain())));
         let fraction = |is: fn(f64) -> bool| {
@@ -288,7 +290,7 @@ impl<'a> Reading<'a> {
 }
 
 /// `None` is a card of which only a part was found.
-impl Evidence for Option<Reading<'_>> {
+impl Evidence for Option<CardEvidence<'_>> {
     fn doubt_about_power(&self) -> Option<Doubt> {
         let Some(it) = self else { return Some(Doubt::Card(CardDoubt::Partial)) };
         let shows_relief = it.tiles.iter().filter(|seen| {
@@ -297,7 +299,7 @@ impl Evidence for Option<Reading<'_>> {
                 > MARGIN * seen.tolerance
         });
         match () {
-            _ if it.view.width() < LEAST_WIDTH => Some(Doubt::Card(CardDoubt::TooSmall)),
+            _ if it.view.width() < MIN_WIDTH => Some(Doubt::Card(CardDoubt::TooSmall)),
             _ => (2 * shows_relief.count() < it.tiles.len()).then(|| it.weakness()),
         }
     }
@@ -307,44 +309,48 @@ impl Evidence for Option<Reading<'_>> {
     }
 
     fn claims(&self) -> Result<Claims, Doubt> {
-        let it = self.as_ref().ok_or(Doubt::Card(CardDoubt::Partial))?;
-        let best = it.best();
+        let reading = self.as_ref().ok_or(Doubt::Card(CardDoubt::Partial))?;
+        let best = reading.best();
         // Every set that is nearly as simple, and is not ruled out, must have the same faults among its own.
-        let is_rival = |other: &Scored| {
+        let is_alternative = |other: &CauseSet| {
             other.causes.len() <= best.causes.len() + 1
                 && !other.is_ruled_out()
                 && best.causes.iter().any(|own| !other.has(own.fault))
         };
-        if it.ranked.iter().any(is_rival) {
-            return Err(it.weakness());
+        if reading.ranked.iter().any(is_alternative) {
+            return Err(reading.weakness());
+        }
+        if reading.normal_view.as_ref().is_some_and(|view| view.is_ambiguous) {
+            return Err(Doubt::Card(CardDoubt::AmbiguousColors));
         }
         let of_picture = [
-            it.normal_view.as_ref().and_then(|it| it.fault),
-            it.view.is_mirrored().then(|| causes::named("mirrored-picture")),
+            reading.normal_view.as_ref().and_then(|it| it.fault),
+            reading.view.is_mirrored().then(|| causes::named("mirrored-picture")),
         ];
         let faults =
             best.causes.iter().map(|it| it.fault).chain(of_picture.into_iter().flatten()).collect();
-        Ok(Claims { faults, tested: vec![Part::Card], blind_below: None })
+        Ok(Claims { faults, tested: vec![TestedStage::Card], blind_below: None })
     }
 
     /// The light must have been able to show every fault on the tiles that the engine supports.
     fn objection(&self) -> Option<Objection> {
-        let it = self.as_ref()?;
+        let reading = self.as_ref()?;
         let could_show = |causes: &[Cause]| {
-            it.tiles.iter().any(|seen| {
+            reading.tiles.iter().any(|seen| {
                 seen.is_supported
-                    && causes::look(seen.tile, causes, &PROBES)
-                        != causes::look(seen.tile, &[], &PROBES)
+                    && causes::predict(seen.tile, causes, &PROBES)
+                        != causes::predict(seen.tile, &[], &PROBES)
             })
         };
-        let is_missed = |other: &&Scored| {
+        let is_missed = |other: &&CauseSet| {
             matches!(other.causes[..], [one] if one.scope == Scope::Everywhere)
                 && !other.is_ruled_out()
         };
-        it.ranked
+        reading
+            .ranked
             .iter()
             .filter(is_missed)
             .any(|it| could_show(&it.causes))
-            .then(|| Objection::Doubt(it.weakness()))
+            .then(|| Objection::Doubt(reading.weakness()))
     }
 }

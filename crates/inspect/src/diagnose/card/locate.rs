@@ -18,8 +18,8 @@ const GREYS: [DVec3; 3] = [dvec3(0.3, 0.6, 0.1), DVec3::X, DVec3::NEG_X];
 /// Each scan has about this many pixels. Small modules are read better when enlarged, and large ones when reduced.
 const SCANS: [f64; 3] = [1.5e6, 3.5e6, 8.3e6];
 /// A marker that correlates less than this with its pattern is hidden.
-const LEAST_MATCH: f64 = 0.45;
-const MOST_OUTLINES: usize = 24;
+const MIN_MATCH: f64 = 0.45;
+const MAX_OUTLINES: usize = 24;
 
 pub enum Search<'a> {
     Nothing,
@@ -41,9 +41,9 @@ pub fn find(picture: &RgbImage) -> Result<Search<'_>> {
             parallel::map(batch, |&(zoom, weights)| markers::outlines(picture, zoom, weights));
         for (outlines, &(_, weights)) in read.into_iter().zip(batch) {
             let mut markers = Vec::new();
-            for outline in outlines.into_iter().take(MOST_OUTLINES) {
-                let is_new = |it: &(usize, [Match; 4])| {
-                    it.1[0].1.distance(outline[0]) > outline[0].distance(outline[1])
+            for outline in outlines.into_iter().take(MAX_OUTLINES) {
+                let is_new = |marker: &(usize, [Match; 4])| {
+                    marker.1[0].1.distance(outline[0]) > outline[0].distance(outline[1])
                 };
                 if markers.iter().all(is_new) {
                     markers.extend(marker_at(picture, weights, outline)?);
@@ -108,7 +108,7 @@ fn aligned<'a>(
         let start =
             own(&corner).or_else(|| pattern(&[0.5]).sought(View::through(picture, &matches)))?;
         let (score, corners) = pattern(&[0.15, 0.85]).refined(start);
-        matches.extend((score > LEAST_MATCH).then_some(corners)?);
+        matches.extend((score > MIN_MATCH).then_some(corners)?);
     }
     Some(View::through(picture, &matches))
 }
@@ -149,8 +149,8 @@ impl<'a> Pattern<'a> {
     /// Near where `view` puts it, and at about that size.
     fn sought(&self, view: View) -> Option<[Match; 4]> {
         let placed = |shift: DVec2, scale: f64| {
-            let corner = |it: DVec2| {
-                (self.centre + 0.4 * it, view.pixel(self.centre + shift + 0.4 * scale * it))
+            let corner = |offset: DVec2| {
+                (self.centre + 0.4 * offset, view.pixel(self.centre + shift + 0.4 * scale * offset))
             };
             [dvec2(-1.0, 1.0), DVec2::ONE, dvec2(1.0, -1.0), -DVec2::ONE].map(corner)
         };
@@ -162,7 +162,7 @@ impl<'a> Pattern<'a> {
                 shifts.flat_map(|shift| scales.iter().map(move |&scale| placed(shift, scale)));
             all.map(|it| (self.score(&it), it)).max_by(|a, b| a.0.total_cmp(&b.0))
         };
-        let near = best_within(5, &[1.0]).filter(|it| it.0 > LEAST_MATCH);
+        let near = best_within(5, &[1.0]).filter(|it| it.0 > MIN_MATCH);
         Some(near.or_else(|| best_within(25, &[0.88, 1.0, 1.13]))?.1)
     }
 
@@ -171,8 +171,8 @@ impl<'a> Pattern<'a> {
         let (mut best, module) =
             ((self.score(&start), start), start[0].1.distance(start[1].1) / 21.0);
         for step in (0..12).map(|round| 0.6 * module * 0.75_f64.powi(round)) {
-            for (corner, direction) in (0..4).flat_map(|it| {
-                [DVec2::X, DVec2::NEG_X, DVec2::Y, DVec2::NEG_Y].map(|way| (it, way))
+            for (corner, direction) in (0..4).flat_map(|index| {
+                [DVec2::X, DVec2::NEG_X, DVec2::Y, DVec2::NEG_Y].map(|way| (index, way))
             }) {
                 let mut moved = best.1;
                 moved[corner].1 += step * direction;

@@ -50,7 +50,7 @@ pub fn text(lightness: impl Fn(usize, usize) -> f64) -> Option<String> {
 /// row's mean, which the dark board pulls so low that thin modules are lost.
 fn darker_than_around(greys: &GrayImage) -> impl Fn(usize, usize) -> bool {
     const BLOCK: usize = 8;
-    const LEAST_RANGE: u16 = 10;
+    const MIN_RANGE: u16 = 10;
     let (width, columns) = (greys.width() as usize, (greys.width() as usize).div_ceil(BLOCK));
     let widen = |a: [u8; 2], b: [u8; 2]| [a[0].min(b[0]), a[1].max(b[1])];
     let mut ranges = vec![[u8::MAX, 0]; columns * (greys.height() as usize).div_ceil(BLOCK)];
@@ -63,7 +63,7 @@ fn darker_than_around(greys: &GrayImage) -> impl Fn(usize, usize) -> bool {
             ranges.get((block + at / 5 * columns + at % 5).checked_sub(2 * columns + 2)?)
         });
         let [low, high] = around.copied().fold(ranges[block], widen).map(u16::from);
-        if high - low < LEAST_RANGE { 0 } else { low.midpoint(high) as u8 }
+        if high - low < MIN_RANGE { 0 } else { low.midpoint(high) as u8 }
     };
     let thresholds = Vec::from_iter((0..ranges.len()).map(threshold));
     move |x, y| greys.as_raw()[y * width + x] < thresholds[y / BLOCK * columns + x / BLOCK]

@@ -16,7 +16,7 @@ mod view;
 use anyhow::Result;
 use image::RgbImage;
 
-use self::{evidence::Reading, locate::Search};
+use self::{evidence::CardEvidence, locate::Search};
 use super::{report::Diagnosis, verdict::decide};
 
 /// `None` if the picture holds no card.
@@ -24,7 +24,7 @@ pub fn diagnose(picture: &RgbImage) -> Result<Option<Diagnosis>> {
     let reading = match locate::find(picture)? {
         Search::Nothing => return Ok(None),
         Search::Part => None,
-        Search::Whole(view) => Some(Reading::of(view)),
+        Search::Whole(view) => Some(CardEvidence::of(view)),
     };
     Ok(Some(report::describe(reading.as_ref(), &decide(&reading))))
 }

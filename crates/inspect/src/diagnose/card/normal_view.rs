@@ -14,8 +14,13 @@ use crate::{
 /// In levels. The nearest two transfers differ by several times this.
 const TOLERANCE: f64 = 3.5;
 
+/// In levels: how much worse a transfer must fit to be ruled out.
+const MARGIN: f64 = 0.5;
+
 pub struct NormalView {
     pub fault: Option<&'static Fault>,
+    /// Whether another transfer, with another fault, fits nearly as well.
+    pub is_ambiguous: bool,
     /// From the card's axes to those of the colours.
     pub rotation: DMat3,
     /// The width of a channel whose rounding would leave the noise that was seen.
@@ -48,8 +53,11 @@ fn transfers() -> Vec<(Option<&'static str>, Transfer)> {
                 .ok()
                 .zip(format.ok())
                 .map(|(it, format)| Reference::new(it, format, causes::named(fault)));
-            all.extend(codec.map(|it| {
-                (Some(fault), Box::new(move |n| remap(it.load(it.store(n)))) as Transfer)
+            all.extend(codec.map(|reference| {
+                (
+                    Some(fault),
+                    Box::new(move |n| remap(reference.load(reference.store(n)))) as Transfer,
+                )
             }));
         }
     }
@@ -68,7 +76,7 @@ impl NormalView {
         let is_tinted =
             |(_, color): &(DVec3, DVec3)| color.max_element() - color.min_element() > 20.0;
         samples.iter().find(|it| is_tinted(it))?;
-        transfers().into_iter().find_map(|(fault, transfer)| {
+        let fits = transfers().into_iter().filter_map(|(fault, transfer)| {
             let error = |rotation: &DMat3| {
                 light::size(
                     samples.iter().map(|(n, color)| 255.0 * transfer(*rotation * *n) - color),
@@ -81,11 +89,20 @@ impl NormalView {
                 .take(6)
                 .map(|it| descend(it, error))
                 .min_by(|a, b| a.0.total_cmp(&b.0))?;
-            (error < TOLERANCE).then(|| Self {
-                fault: fault.map(causes::named),
-                rotation,
-                bits: bits(view),
-            })
+            (error < TOLERANCE).then_some((error, fault, rotation))
+        });
+        let fits = Vec::from_iter(fits);
+        let &(best_error, fault, rotation) = fits.iter().min_by(|a, b| a.0.total_cmp(&b.0))?;
+        // Where a decoder's fault shows no difference on these normals, the simpler account stands.
+        let is_close = |other: &&(f64, _, _)| other.0 < best_error + MARGIN;
+        let is_faultless = fits.iter().filter(is_close).any(|other| other.1.is_none());
+        let is_ambiguous =
+            !is_faultless && fits.iter().filter(is_close).any(|other| other.1 != fault);
+        Some(Self {
+            fault: fault.filter(|_| !is_faultless).map(causes::named),
+            is_ambiguous,
+            rotation,
+            bits: bits(view),
         })
     }
 }

@@ -5,7 +5,7 @@ use image::{Rgba, RgbaImage};
 
 use super::{
     causes::{self, Scope},
-    evidence::{Reading, Seen},
+    evidence::{CardEvidence, Seen},
     light::POINTS,
     normal_view::NormalView,
 };
@@ -14,7 +14,7 @@ use crate::{
     catalogue::Fault,
     diagnose::{
         model::axis_changes,
-        report::{CardReport, Diagnosis, Finding, TileReport, TileVerdict},
+        report::{CardReport, DataFinding, Diagnosis, TileReport, TileVerdict},
         verdict::{CardDoubt, Doubt, Verdict},
     },
     registry::names,
@@ -22,7 +22,7 @@ use crate::{
 
 const PIXELS_PER_CELL: f64 = 160.0;
 
-pub fn describe(reading: Option<&Reading>, verdict: &Verdict) -> Diagnosis {
+pub fn describe(reading: Option<&CardEvidence>, verdict: &Verdict) -> Diagnosis {
     let tiles = Vec::from_iter(
         reading
             .iter()
@@ -137,7 +137,7 @@ fn tile(seen: &Seen, misfit: f64, verdict: &Verdict) -> TileReport {
     TileReport { name: seen.tile.name, verdict, seen: words, cell }
 }
 
-fn finding(reading: &Reading, fault: &'static Fault) -> Finding {
+fn finding(reading: &CardEvidence, fault: &'static Fault) -> DataFinding {
     let all = &reading.best().causes;
     let Some(cause) = all.iter().find(|it| it.fault == fault) else {
         let proviso = if fault.name == "gamma" {
@@ -145,16 +145,17 @@ fn finding(reading: &Reading, fault: &'static Fault) -> Finding {
         } else {
             ""
         };
-        return Finding::new(
+        return DataFinding::new(
             fault.name,
             1.0,
             format!("{} It shows on the whole card.{proviso}", fault.summary),
         );
     };
     let others = Vec::from_iter(all.iter().copied().filter(|it| it.fault != fault));
-    let is_changed = |it: &&Seen| {
-        it.is_supported
-            && causes::look(it.tile, all, &POINTS) != causes::look(it.tile, &others, &POINTS)
+    let is_changed = |seen: &&Seen| {
+        seen.is_supported
+            && causes::predict(seen.tile, all, &POINTS)
+                != causes::predict(seen.tile, &others, &POINTS)
     };
     let tiles = Vec::from_iter(reading.tiles.iter().filter(is_changed).map(|it| it.tile.name));
     let note = match cause.scope {
@@ -166,7 +167,7 @@ fn finding(reading: &Reading, fault: &'static Fault) -> Finding {
         Scope::Everywhere => "",
     };
     let share = tiles.len() as f64 / reading.tiles.len() as f64;
-    Finding::new(
+    DataFinding::new(
         fault.name,
         share,
         format!("{} It shows in: {}.{note}", fault.summary, tiles.join(", ")),
@@ -234,13 +235,16 @@ fn advice(doubt: &Doubt) -> &'static str {
         Doubt::Card(CardDoubt::TooDark) => {
             "The test card is too dark. Raise the exposure, or light it from the front and one corner."
         }
+        Doubt::Card(CardDoubt::AmbiguousColors) => {
+            "The colours are not the normals themselves, but several faults would give these same colours. Look at the card from another side, or give a capture."
+        }
         _ => {
             "Under this light, wrong normals on the test card could look right, or like other wrong ones. Use one distant light from a corner of the card, about 45 degrees off its axis, or a normal view."
         }
     }
 }
 
-fn straightened(reading: &Reading) -> RgbaImage {
+fn straightened(reading: &CardEvidence) -> RgbaImage {
     let size = (SIZE * PIXELS_PER_CELL).as_uvec2();
     RgbaImage::from_fn(size.x, size.y, |x, y| {
         let at = dvec2(f64::from(x) + 0.5, f64::from(size.y - y) - 0.5) / PIXELS_PER_CELL;

@@ -57,48 +57,49 @@ pub struct Aligner<'a> {
 
 impl<'a> Aligner<'a> {
     /// By angles alone. `None` if the layout holds nothing that varies.
-    pub fn coarse(it: &'a Hypothesis, data: &'a Observations, count: usize) -> Option<Self> {
+    pub fn coarse(
+        hypothesis: &'a Hypothesis,
+        data: &'a Observations,
+        count: usize,
+    ) -> Option<Self> {
         // A clamp piles codes up at zero, which no density describes. The score counts those samples.
         let is_usable = |(_, sample): &(usize, &Sample)| {
-            let codes = it.codes(data, sample.pixel);
+            let codes = hypothesis.codes(data, sample.pixel);
             codes != DVec4::ZERO && codes.is_finite()
         };
         let samples: Vec<_> = data.first(count).iter().enumerate().filter(is_usable).collect();
-        let codes = |at: usize| it.codes(data, samples[at].1.pixel);
+        let codes = |at: usize| hypothesis.codes(data, samples[at].1.pixel);
         (1..samples.len()).find(|&at| codes(at) != codes(0))?;
         let measure = |path| {
-            let each =
-                samples.iter().map(|(_, sample)| statistical::measure(it, data, sample, path));
+            let each = samples
+                .iter()
+                .map(|(_, sample)| statistical::measure(hypothesis, data, sample, path));
             with_rarities(each.collect())
         };
         let correct = measure(Path::Correct);
-        let faulty = if it.codec.is_faulty() { measure(Path::Faulty) } else { correct.clone() };
+        let faulty =
+            if hypothesis.codec.is_faulty() { measure(Path::Faulty) } else { correct.clone() };
         let observe = |(at, &(index, sample)): (usize, &(usize, &'a Sample))| Observed {
             index,
             sample,
             measured: [correct[at], faulty[at]],
         };
         let observed = samples.iter().enumerate().map(observe).collect();
-        Some(Self {
-            hypothesis: it,
-            data,
-            precision: None,
-            count: data.first(count).len(),
-            observed,
-        })
+        Some(Self { hypothesis, data, precision: None, count: data.first(count).len(), observed })
     }
 
     /// To a fraction of a code, from a pose that is nearly right.
-    pub fn fine(it: &'a Hypothesis, data: &'a Observations, count: usize) -> Self {
+    pub fn fine(hypothesis: &'a Hypothesis, data: &'a Observations, count: usize) -> Self {
         let observe = |(index, sample)| Observed {
             index,
             sample,
-            measured: PATHS.map(|path| (it.measured(data, sample, path), 4.0 * PI)),
+            measured: PATHS.map(|path| (hypothesis.measured(data, sample, path), 4.0 * PI)),
         };
         let observed: Vec<_> = data.first(count).iter().enumerate().map(observe).collect();
-        let plain = it.under(Basis::PLAIN);
-        let precision = Some(it.codec.step() + bounded::Test::new(&plain, data).input_tolerance);
-        Self { hypothesis: it, data, precision, count: observed.len(), observed }
+        let plain = hypothesis.under(Basis::PLAIN);
+        let precision =
+            Some(hypothesis.codec.step() + bounded::Test::new(&plain, data).input_tolerance);
+        Self { hypothesis, data, precision, count: observed.len(), observed }
     }
 
     /// The most promising poses with this camera. Any two samples that are right give the rotation.
@@ -186,12 +187,12 @@ impl<'a> Aligner<'a> {
     }
 
     fn predict(&self, pose: &Pose, sample: &Sample, path: Path) -> DVec3 {
-        let it = self.hypothesis;
+        let hypothesis = self.hypothesis;
         let predicted = if self.precision.is_some() {
-            let codes = it.predicted_codes(self.data, pose, (sample, path), |n| n);
-            codes.map(|codes| it.result_of(&pose.basis, path, codes))
+            let codes = hypothesis.predicted_codes(self.data, pose, (sample, path), |n| n);
+            codes.map(|codes| hypothesis.result_of(&pose.basis, path, codes))
         } else {
-            pose.input(sample).map(|n| statistical::predict(it, pose, path, n))
+            pose.input(sample).map(|n| statistical::predict(hypothesis, pose, path, n))
         };
         predicted.unwrap_or(DVec3::NAN)
     }
@@ -261,9 +262,9 @@ impl<'a> Aligner<'a> {
         } else {
             0.0
         };
-        let least_noise = self.precision.unwrap_or(NOISE_SCALES[0]).max(annealed);
+        let min_noise = self.precision.unwrap_or(NOISE_SCALES[0]).max(annealed);
         *pose = Pose {
-            noise_scale: (squares / equations.weight).sqrt().min(NOISE_SCALES[1]).max(least_noise),
+            noise_scale: (squares / equations.weight).sqrt().min(NOISE_SCALES[1]).max(min_noise),
             fractions: counts.map(|count| count / (self.observed.len() + 2) as f64),
             ..pose.moved(step.map(|it| it / (size / 0.4).max(1.0)))
         };
@@ -279,14 +280,19 @@ fn spread(pose: &Pose, residual: DVec3) -> f64 {
 fn with_rarities(all: Vec<statistical::Measurement>) -> Vec<(DVec3, f64)> {
     let others = &all[..all.len().min(96)];
     let (rank, mut distances) = (others.len().div_ceil(16).min(others.len() - 1), Vec::new());
-    let with_rarity = |it: &statistical::Measurement| {
+    let with_rarity = |measurement: &statistical::Measurement| {
         distances.clear();
-        distances.extend(others.iter().map(|other| other.direction.distance_squared(it.direction)));
+        distances.extend(
+            others.iter().map(|other| other.direction.distance_squared(measurement.direction)),
+        );
         let squared =
             distances.select_nth_unstable_by(rank, f64::total_cmp).1.max(NOISE_SCALES[0].powi(2));
         let within = distances.iter().filter(|distance| **distance <= squared).count().max(1);
         let rarity = (PI * squared * others.len() as f64 / within as f64).min(4.0 * PI);
-        (it.direction, rarity * if it.has_valid_length == Some(true) { VALID_LENGTH } else { 1.0 })
+        (
+            measurement.direction,
+            rarity * if measurement.has_valid_length == Some(true) { VALID_LENGTH } else { 1.0 },
+        )
     };
     all.iter().map(with_rarity).collect()
 }

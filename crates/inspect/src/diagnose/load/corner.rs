@@ -1,4 +1,4 @@
-//! A second reading of a buffer beside depth, for a picture that may fill only a corner of it.
+//! A second reading of a buffer with depth as the reference, for a picture that may fill only a corner of it.
 
 use glam::{DVec2, dvec2};
 

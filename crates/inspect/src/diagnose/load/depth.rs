@@ -12,7 +12,7 @@ use crate::{
     io::npy::Element,
 };
 
-const MOST_SAMPLES: usize = 60_000;
+const MAX_SAMPLES: usize = 60_000;
 /// How much a slope may change across a pixel, in radians: on a curve, and on a surface that is
 /// measured from one side only. More is an edge or a crease.
 const CURVED: f64 = 0.3;
@@ -54,7 +54,7 @@ impl Surfaces {
         let is_surface: Arc<[_]> =
             values.iter().map(|&depth| depth > 0.0 && depth < highest).collect();
         let pixels =
-            super::some_of((0..values.len()).filter(|&it| is_surface[it]).collect(), MOST_SAMPLES);
+            super::some_of((0..values.len()).filter(|&it| is_surface[it]).collect(), MAX_SAMPLES);
 
         // The kind that the clear value suggests comes first.
         use DepthKind::*;
@@ -158,9 +158,9 @@ impl Depths<'_> {
 
     fn is_smooth(&self, stencils: &[Stencil; 2], most: f64) -> bool {
         let inverse = |depth| self.kind.inverse(depth);
-        let bend = |it: &Stencil| {
-            let [before, here, after] = it.depths.map(inverse);
-            (before + after - 2.0 * here).abs() / it.spacing
+        let bend = |stencil: &Stencil| {
+            let [before, here, after] = stencil.depths.map(inverse);
+            (before + after - 2.0 * here).abs() / stencil.spacing
         };
         let steepness = DVec2::from(stencils.map(|it| it.slope(inverse))).length();
         let head_on = inverse(stencils[0].depths[1]) / self.texture.height as f64;

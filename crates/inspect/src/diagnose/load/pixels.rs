@@ -64,10 +64,10 @@ pub fn observe(format: &'static Format, pixels: &[Pixel]) -> Result<Observations
         .iter()
         .flat_map(|it| it.codes.as_vec4().to_array().into_iter().take(format.channels()));
     let texture = Texture::of_format([1, pixels.len()], format, codes.collect())?;
-    let sample = |(pixel, it): (usize, &Pixel)| Sample {
+    let sample = |(pixel, given): (usize, &Pixel)| Sample {
         pixel,
         input: Input::Unseen,
-        output: Some(it.decoded),
+        output: Some(given.decoded),
     };
     let noise = Noise::Bounded {
         input: 0.0,

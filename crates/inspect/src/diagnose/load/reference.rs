@@ -9,7 +9,7 @@ use crate::diagnose::model::{
 };
 
 /// How many pixels the best hypothesis is tried on, and how many creases all are.
-const MOST_SAMPLES: usize = 150_000;
+const MAX_SAMPLES: usize = 150_000;
 const CREASES: usize = 32;
 
 pub fn observe(buffer: Texture, mut reference: Texture, known: Known) -> Result<Observations> {
@@ -32,15 +32,16 @@ pub fn observe(buffer: Texture, mut reference: Texture, known: Known) -> Result<
     let normal = |pixel| reference_normal(&reference, &layout, pixel);
     let sample = |pixel| Some(Sample { pixel, input: Input::Normal(normal(pixel)?), output: None });
     let samples: Vec<_> =
-        super::some_of(pixels, MOST_SAMPLES).into_iter().filter_map(sample).collect();
+        super::some_of(pixels, MAX_SAMPLES).into_iter().filter_map(sample).collect();
 
     // Of the pixels with no background beside them, those that differ most from their neighbours.
-    let sharpness = |it: &Sample| {
-        let gap =
-            |step| Some(normal(reference.beside(it.pixel, step))?.distance(normal(it.pixel)?));
-        Some((DIAGONALS.into_iter().map(gap).sum::<Option<f64>>()?, *it))
+    let sharpness = |sample: &Sample| {
+        let gap = |step| {
+            Some(normal(reference.beside(sample.pixel, step))?.distance(normal(sample.pixel)?))
+        };
+        Some((DIAGONALS.into_iter().map(gap).sum::<Option<f64>>()?, *sample))
     };
-    let mut creases: Vec<_> = samples.iter().take(MOST_SAMPLES / 5).filter_map(sharpness).collect();
+    let mut creases: Vec<_> = samples.iter().take(MAX_SAMPLES / 5).filter_map(sharpness).collect();
     creases.sort_by(|a, b| b.0.total_cmp(&a.0));
     let creases = creases.into_iter().take(CREASES).map(|(_, sample)| sample).collect();
 

@@ -9,8 +9,8 @@ use crate::{
     catalogue::{Domain, ErrorSummary, Format, Kind, directions, probe},
     diagnose::{
         model::{Input, Known, Noise, Observations, Sample, Source, Texture, ring},
-        report::Finding,
-        verdict::Part,
+        report::DataFinding,
+        verdict::TestedStage,
     },
 };
 
@@ -47,8 +47,8 @@ impl RoundTrip {
     /// channels enough. More channels must halve the error to count as needed.
     pub fn narrowest(mut trips: Vec<Self>) -> Option<Self> {
         let clamps = |it: &Self| (0..it.normals.len()).any(|at| it.is_out_of_range(at));
-        trips.sort_by_cached_key(|it| {
-            (clamps(it), it.format.kind == Kind::Float, it.format.channels())
+        trips.sort_by_cached_key(|trip| {
+            (clamps(trip), trip.format.kind == Kind::Float, trip.format.channels())
         });
         trips.into_iter().reduce(|best, next| {
             let is_needed = next.format.channels() > best.format.channels()
@@ -58,7 +58,7 @@ impl RoundTrip {
     }
 
     /// As if only some halves of the codec had been seen.
-    pub(in crate::diagnose) fn observe(&self, halves: &[Part]) -> Result<Observations> {
+    pub(in crate::diagnose) fn observe(&self, halves: &[TestedStage]) -> Result<Observations> {
         let value = |code: f64| {
             if self.format.kind == Kind::Uint { f32::from_bits(code as u32) } else { code as f32 }
         };
@@ -67,11 +67,11 @@ impl RoundTrip {
             .iter()
             .flat_map(|it| it.to_array().map(value).into_iter().take(self.format.channels()));
         let texture = Texture::of_format([1, self.stored.len()], self.format, codes.collect())?;
-        let has_inputs = halves.contains(&Part::Encoder);
+        let has_inputs = halves.contains(&TestedStage::Encoder);
         let sample = |pixel: usize| Sample {
             pixel,
             input: if has_inputs { Input::Normal(self.normals[pixel]) } else { Input::Unseen },
-            output: halves.contains(&Part::Decoder).then(|| self.decoded[pixel]),
+            output: halves.contains(&TestedStage::Decoder).then(|| self.decoded[pixel]),
         };
         // A decoder alone is judged as if some of its results had been typed in: of each kind of
         // direction, and the first that is not finite.
@@ -89,7 +89,7 @@ impl RoundTrip {
     }
 
     /// NaNs, and values that the format cannot hold, each with a direction that causes them.
-    pub(in crate::diagnose) fn findings(&self) -> Vec<Finding> {
+    pub(in crate::diagnose) fn findings(&self) -> Vec<DataFinding> {
         let ([low, high], format) = (self.range(), self.format);
         let outside =
             format!("The encoder returns values outside the range of {format}, {low} to {high},");
@@ -106,7 +106,7 @@ impl RoundTrip {
             let normal = probe::vector(&self.normals[*bad.first()?].to_array(), 6);
             let (count, texel) = (bad.len(), probe::vector(&Vec::from_iter(self.texel(bad[0])), 4));
             let message = format!("{what} for {count} of {total} directions, such as ({normal}), which is written as ({texel}).");
-            Some(Finding::new(kind, count as f64 / total as f64, message))
+            Some(DataFinding::new(kind, count as f64 / total as f64, message))
         });
         found.collect()
     }

@@ -41,12 +41,12 @@ pub fn from_dds(bytes: &[u8]) -> Result<Texture> {
 /// RenderDoc labels a typeless target of 16 bits as float, whatever its view. Integer codes give
 /// themselves away: read as floats they hold NaNs of many patterns, and a device writes only a few.
 fn kind_of_halves(data: &[u8], channels: usize) -> Kind {
-    const MOST_NAN_PATTERNS: usize = 8;
+    const MAX_NAN_PATTERNS: usize = 8;
     let words: Vec<u16> = bytemuck::pod_collect_to_vec(data);
     // Another channel may hold anything, such as an id's bits.
     let leading = words.chunks(channels).flat_map(|pixel| pixel.iter().take(2));
     let nans: HashSet<_> = leading.filter(|&&it| f16::from_bits(it).is_nan()).collect();
-    if nans.len() <= MOST_NAN_PATTERNS {
+    if nans.len() <= MAX_NAN_PATTERNS {
         return Kind::Float;
     }
     // Read with the wrong sign, neighbours jump by almost the whole range. Zero is the background.

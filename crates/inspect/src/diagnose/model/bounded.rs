@@ -78,13 +78,14 @@ impl<'a> Test<'a> {
 
     /// The same as an outcome's `is_explained`, but quick to refuse: it looks for no seam.
     pub fn explains(&self, sample: &Sample) -> bool {
-        let it @ Hypothesis { pose, extent, .. } = self.hypothesis;
+        let hypothesis @ Hypothesis { pose, extent, .. } = self.hypothesis;
         let explains_on = |path| {
-            let is_far =
-                it.predicted_codes(self.data, pose, (sample, path), |n| n).is_some_and(|codes| {
+            let is_far = hypothesis
+                .predicted_codes(self.data, pose, (sample, path), |n| n)
+                .is_some_and(|codes| {
                     distance(
-                        it.result_of(&pose.basis, path, codes),
-                        it.measured(self.data, sample, path),
+                        hypothesis.result_of(&pose.basis, path, codes),
+                        hypothesis.measured(self.data, sample, path),
                     ) > 4.0 * self.near()
                 });
             !is_far && self.along(sample, path).is_explained()
@@ -130,26 +131,32 @@ impl<'a> Test<'a> {
 
     /// From the input to the codes or, if those were not seen, to the output.
     fn of_encoder<'s>(&self, sample: &'s Sample, path: Path) -> Option<Outcome<'s>> {
-        let (it, pose) = (self.hypothesis, &self.hypothesis.pose);
+        let (hypothesis, pose) = (self.hypothesis, &self.hypothesis.pose);
         let codes_for = |nudge: &dyn Fn(DVec3) -> DVec3| {
-            it.predicted_codes(self.data, pose, (sample, path), nudge)
+            hypothesis.predicted_codes(self.data, pose, (sample, path), nudge)
         };
-        let result_of = |codes| it.result_of(&pose.basis, path, codes);
+        let result_of = |codes| hypothesis.result_of(&pose.basis, path, codes);
         let (codes, n) = (codes_for(&|n| n)?, pose.input(sample)?);
-        let (predicted, measured) = (result_of(codes), it.measured(self.data, sample, path));
-        let tolerance = if it.predicts_codes() { ARITHMETIC[0] } else { self.output_tolerance };
+        let (predicted, measured) =
+            (result_of(codes), hypothesis.measured(self.data, sample, path));
+        let tolerance =
+            if hypothesis.predicts_codes() { ARITHMETIC[0] } else { self.output_tolerance };
         let residual = distance(predicted, measured);
 
         // Faces that lie on an axis lose their exact zeros in a coarse or a rotated reference.
         let on_axis = n.map(|part| if part.abs() <= self.input_tolerance { 0.0 } else { part });
         let is_on_axis = || {
-            let codes = (on_axis != n && it.codec.filter().is_none())
+            let codes = (on_axis != n && hypothesis.codec.filter().is_none())
                 .then(|| codes_for(&|_| on_axis.normalize()));
             codes.flatten().is_some_and(|codes| distance(result_of(codes), measured) <= tolerance)
         };
         let radius = 1.1
             * (self.input_tolerance
-                + if it.codec.encoding.is_some() { CONVERSION_IN_STEPS * self.step } else { 0.0 });
+                + if hypothesis.codec.encoding.is_some() {
+                    CONVERSION_IN_STEPS * self.step
+                } else {
+                    0.0
+                });
         let is_reached = |ways| {
             let mut nudged =
                 ring(n, ways).filter_map(|way| codes_for(&|n| (n + radius * way).normalize()));
@@ -162,11 +169,11 @@ impl<'a> Test<'a> {
         // A coarse reference reaches just into the corners of other codes' cells.
         let is_coarse = self.input_tolerance > 0.1 * self.step && residual < self.near();
         // The search for a length is slow, and has neither seams nor cells to speak of.
-        let has_cells = !it.codec.is(|it| it.stores_vector() && it.searches());
+        let has_cells = !hypothesis.codec.is(|it| it.stores_vector() && it.searches());
         let is_explained = residual <= tolerance
             || is_on_axis()
             || self.is_dithered(sample, n, path)
-            || !it.predicts_codes() && self.is_rounded_blend(path, codes, measured)
+            || !hypothesis.predicts_codes() && self.is_rounded_blend(path, codes, measured)
             || (has_cells || residual < self.near()) && is_reached(8)
             || has_cells && is_coarse && is_reached(37);
         Some(Outcome {
@@ -180,16 +187,18 @@ impl<'a> Test<'a> {
 
     /// From the codes to the output.
     fn of_decoder<'s>(&self, sample: &'s Sample, path: Path, measured: DVec3) -> Outcome<'s> {
-        let it = self.hypothesis;
-        let stored = |pixel| Some(it.codes(self.data, pixel));
+        let hypothesis = self.hypothesis;
+        let stored = |pixel| Some(hypothesis.codes(self.data, pixel));
         let filtered =
-            it.filtered(self.data, sample.pixel, stored).filter(|_| path == Path::Faulty);
-        let codes = filtered.unwrap_or_else(|| it.codes(self.data, sample.pixel));
-        let predicted = it.pose.basis.outwards(it.codec.reference(path).load(codes));
+            hypothesis.filtered(self.data, sample.pixel, stored).filter(|_| path == Path::Faulty);
+        let codes = filtered.unwrap_or_else(|| hypothesis.codes(self.data, sample.pixel));
+        let predicted =
+            hypothesis.pose.basis.outwards(hypothesis.codec.reference(path).load(codes));
         let residual = distance(predicted, measured);
         // A decoder that clamps to its disc gives one result for codes that its encoder never writes.
-        let is_written = !it.codec.is(Encoding::fills_disc)
-            || it.codec.values(Path::Correct, codes).truncate().length() < 1.0 + 2.0 * self.step;
+        let is_written = !hypothesis.codec.is(Encoding::fills_disc)
+            || hypothesis.codec.values(Path::Correct, codes).truncate().length()
+                < 1.0 + 2.0 * self.step;
         let is_explained =
             residual <= self.output_tolerance || self.is_rounded_blend(path, codes, measured);
         Outcome {
@@ -239,12 +248,13 @@ impl<'a> Test<'a> {
     /// Whether decoded normals that the fault spares point where codes do, which no error in the
     /// input changes. `None` if the data is too coarse to show that.
     pub fn is_on_grid(&self) -> Option<bool> {
-        let it @ Hypothesis { codec, pose, .. } = self.hypothesis;
+        let hypothesis @ Hypothesis { codec, pose, .. } = self.hypothesis;
         let finder = self.grid_finder()?;
         let snapped = |n| finder.load(finder.store(n)).normalize_or_zero();
         let spares_all = codec.is_large && codec.has_correct_decoder();
         let spared = self.data.first(64).iter().filter_map(|sample| {
-            let (n, output) = (pose.input(sample)?, it.output(self.data, sample)?.try_normalize()?);
+            let (n, output) =
+                (pose.input(sample)?, hypothesis.output(self.data, sample)?.try_normalize()?);
             let output = if pose.basis.rotates_back {
                 pose.basis.inwards(output)
             } else {
@@ -300,8 +310,10 @@ impl<'a> Test<'a> {
             }));
         }
         // A stored vector has a length too, so only a search of the lengths finds its code again.
-        let searches = |it: &&Encoding| {
-            it.stores_vector() && it.searches() && it.rejection_reason(codec.format).is_none()
+        let searches = |encoding: &&Encoding| {
+            encoding.stores_vector()
+                && encoding.searches()
+                && encoding.rejection_reason(codec.format).is_none()
         };
         // Its directions lie far closer together than a step.
         let is_sparse = self.grid_tolerance() < 0.3 * self.step.powf(1.5);

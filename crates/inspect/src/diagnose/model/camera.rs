@@ -55,7 +55,7 @@ pub struct Camera {
 
 impl Camera {
     /// A far plane only adds to w, so the scale is at least 1. The rest is room for a fit's noise.
-    const LEAST_FAR_SCALE: f64 = 0.7;
+    const MIN_FAR_SCALE: f64 = 0.7;
 
     /// The cameras that a fit starts from.
     pub fn guesses(
@@ -118,7 +118,7 @@ impl Camera {
 
     /// With the first two scaled by e^step, and the centre moved by focal lengths.
     pub fn adjusted(self, [focal, far, x, y]: [f64; 4]) -> Self {
-        let far_scale = (self.far_scale * far.exp()).max(Self::LEAST_FAR_SCALE);
+        let far_scale = (self.far_scale * far.exp()).max(Self::MIN_FAR_SCALE);
         let moved = self.centre + DVec2::new(x, y) * self.focal * self.half_height;
         let centre = self.centre_bounds.map_or(self.centre, |[low, high]| moved.max(low).min(high));
         Self { focal: self.focal * focal.exp(), far_scale, centre, ..self }

@@ -30,7 +30,7 @@ pub enum Detail {
     /// A cast to a signed integer truncates towards zero, not downwards.
     TowardZero,
     Decoder(&'static Encoding),
-    /// The diagonal neighbour that the sampler leans towards.
+    /// The diagonal neighbour that the sampler blends in.
     Filter(IVec2),
 }
 
@@ -101,7 +101,9 @@ impl Codec {
         for &fault in known.faults.iter().filter(|fault| self.can_have(fault)) {
             match fault.injection {
                 Injection::Filter => {
-                    all.extend(DIAGONALS.map(|lean| self.with(fault, Detail::Filter(lean))));
+                    all.extend(
+                        DIAGONALS.map(|diagonal| self.with(fault, Detail::Filter(diagonal))),
+                    );
                 }
                 Injection::OtherDecoder => {
                     let others = known.encodings.iter().filter(|it| self.is_confused_with(it));
@@ -144,7 +146,7 @@ impl Codec {
     }
 
     pub fn filter(&self) -> Option<IVec2> {
-        if let Detail::Filter(lean) = self.detail { Some(lean) } else { None }
+        if let Detail::Filter(tilt) = self.detail { Some(tilt) } else { None }
     }
 
     pub fn is(&self, property: fn(&Encoding) -> bool) -> bool {

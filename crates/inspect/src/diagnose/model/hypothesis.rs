@@ -132,7 +132,7 @@ impl Hypothesis {
     /// The same with each fault that the observations can show, on every pixel.
     pub fn with_faults(&self, data: &Observations) -> Vec<Self> {
         let mut all = self.own_faults(data);
-        // Fine vectors beside depth may be what a decoder returned, from an unknown format.
+        // Fine vectors with depth as the reference may be what a decoder returned, from an unknown format.
         let may_be_decoded = data.is_statistical()
             && self.codec.is(Encoding::stores_vector)
             && self.layout.format.bits[0] >= 16;
@@ -261,8 +261,8 @@ impl Hypothesis {
         pixel: usize,
         codes: impl Fn(usize) -> Option<DVec4>,
     ) -> Option<DVec4> {
-        let lean = self.codec.filter()?;
-        let steps = [glam::IVec2::ZERO, lean, lean.with_x(0), lean.with_y(0)].into_iter();
+        let tilt = self.codec.filter()?;
+        let steps = [glam::IVec2::ZERO, tilt, tilt.with_x(0), tilt.with_y(0)].into_iter();
         steps.map(|step| Some(codes(data.texture.beside(pixel, step))? / 4.0)).sum()
     }
 

@@ -45,10 +45,10 @@ impl Layout {
         let bits: Vec<_> = channels.parts().iter().map(width).collect();
         let layout = |kind, bits: &[u32]| {
             // Whole channels of a wider target go by that target's name, if it is one of ours.
-            let is_whole = |it: &&Format| {
-                (texture.channels, it.channels(), it.kind) == (4, 4, kind)
+            let is_whole = |format: &&Format| {
+                (texture.channels, format.channels(), format.kind) == (4, 4, kind)
                     && !channels.are_fields()
-                    && bits.iter().all(|&bits| bits == it.bits[0])
+                    && bits.iter().all(|&bits| bits == format.bits[0])
             };
             let format = <&Format>::all().find(is_whole);
             let format = format.unwrap_or_else(|| Format::with_bits(kind, bits));

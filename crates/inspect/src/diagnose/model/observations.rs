@@ -11,7 +11,7 @@ use crate::{
     registry::Choice,
 };
 
-/// The neighbours that a filter may lean towards.
+/// The neighbours that a filter may blend in.
 pub const DIAGONALS: [IVec2; 4] = [ivec2(-1, -1), ivec2(1, 1), ivec2(-1, 1), ivec2(1, -1)];
 
 pub struct Observations {

@@ -26,55 +26,74 @@ pub struct Measurement {
     pub has_valid_length: Option<bool>,
 }
 
-pub fn measure(it: &Hypothesis, data: &Observations, sample: &Sample, path: Path) -> Measurement {
-    let vector = it.measured(data, sample, path);
-    let (reference, length) = (it.codec.reference(path), vector.length());
-    let tolerance = LENGTH + it.layout.precision();
-    let has_valid_length = if !it.predicts_codes() && reference.normalizes() {
+pub fn measure(
+    hypothesis: &Hypothesis,
+    data: &Observations,
+    sample: &Sample,
+    path: Path,
+) -> Measurement {
+    let vector = hypothesis.measured(data, sample, path);
+    let (reference, length) = (hypothesis.codec.reference(path), vector.length());
+    let tolerance = LENGTH + hypothesis.layout.precision();
+    let has_valid_length = if !hypothesis.predicts_codes() && reference.normalizes() {
         Some((length - 1.0).abs() < tolerance)
-    } else if !it.predicts_codes() {
+    } else if !hypothesis.predicts_codes() {
         // A decoder that does not normalise has a length of its own for each direction.
         let own = reference.load(reference.store(vector.normalize_or(DVec3::Z))).length();
-        Some((length - own).abs() < 0.003 + it.layout.precision())
-    } else if it.codec.is(|it| it.stores_vector() && !it.searches()) {
-        let is_clamped =
-            keeps_length(it, path) && it.codes(data, sample.pixel).truncate().min_element() == 0.0;
+        Some((length - own).abs() < 0.003 + hypothesis.layout.precision())
+    } else if hypothesis.codec.is(|it| it.stores_vector() && !it.searches()) {
+        let is_clamped = keeps_length(hypothesis, path)
+            && hypothesis.codes(data, sample.pixel).truncate().min_element() == 0.0;
         Some(length < 1.0 + tolerance && (is_clamped || length > 1.0 - tolerance))
     } else {
         None
     };
-    Measurement { direction: compared(it, path, vector), has_valid_length }
+    Measurement { direction: compared(hypothesis, path, vector), has_valid_length }
 }
 
 /// The direction that a path gives the input `n`, with rounding left out where it can be.
-pub fn predict(it: &Hypothesis, pose: &Pose, path: Path, n: DVec3) -> DVec3 {
-    let is_undone = it.predicts_codes() && !it.codec.is_lossy;
-    if path == Path::Correct || !it.codec.is_large || is_undone {
-        return it.ideal(&pose.basis, n);
+pub fn predict(hypothesis: &Hypothesis, pose: &Pose, path: Path, n: DVec3) -> DVec3 {
+    let is_undone = hypothesis.predicts_codes() && !hypothesis.codec.is_lossy;
+    if path == Path::Correct || !hypothesis.codec.is_large || is_undone {
+        return hypothesis.ideal(&pose.basis, n);
     }
-    compared(it, path, it.result_of(&pose.basis, path, it.codec.reference(path).store(n)))
+    compared(
+        hypothesis,
+        path,
+        hypothesis.result_of(&pose.basis, path, hypothesis.codec.reference(path).store(n)),
+    )
 }
 
-pub fn compare<'s>(it: &Hypothesis, data: &Observations, sample: &'s Sample) -> Outcome<'s> {
-    let n = it.pose.input(sample).unwrap_or_default();
+pub fn compare<'s>(
+    hypothesis: &Hypothesis,
+    data: &Observations,
+    sample: &'s Sample,
+) -> Outcome<'s> {
+    let n = hypothesis.pose.input(sample).unwrap_or_default();
     // A cleared pixel decodes to some direction too, and is right only if its surface faces just so.
-    let tolerance = significant(&it.pose)
-        .max(if it.is_cleared(data, sample) && !it.codec.is_lossy { 0.0 } else { OUTLIER });
+    let tolerance = significant(&hypothesis.pose).max(
+        if hypothesis.is_cleared(data, sample) && !hypothesis.codec.is_lossy {
+            0.0
+        } else {
+            OUTLIER
+        },
+    );
     let along = |path| {
-        let Measurement { direction: measured, has_valid_length } = measure(it, data, sample, path);
-        let predicted = nearest_prediction(it, path, n, measured);
+        let Measurement { direction: measured, has_valid_length } =
+            measure(hypothesis, data, sample, path);
+        let predicted = nearest_prediction(hypothesis, path, n, measured);
         let residual =
             if has_valid_length == Some(false) { 4.0 } else { distance(predicted, measured) };
         let status = if residual > tolerance { Status::Outlier } else { Status::Inlier };
         (Outcome { sample, predicted, measured, path, status }, residual)
     };
     let (correct, without_fault) = along(Path::Correct);
-    if !it.codec.is_faulty() {
+    if !hypothesis.codec.is_faulty() {
         return correct;
     }
     let (faulty, residual) = along(Path::Faulty);
-    let is_needed = without_fault > significant(&it.pose).max(2.0 * residual);
-    match it.extent {
+    let is_needed = without_fault > significant(&hypothesis.pose).max(2.0 * residual);
+    match hypothesis.extent {
         _ if is_needed && faulty.is_explained() => Outcome { status: Status::Affected, ..faulty },
         Extent::Part if without_fault <= residual => correct,
         _ => faulty,
@@ -83,16 +102,18 @@ pub fn compare<'s>(it: &Hypothesis, data: &Observations, sample: &'s Sample) -> 
 
 /// Whether the codes that a clamp should make exactly 0 often are. By directions alone, any channel
 /// of small values would pass for a clamped one.
-pub fn has_its_zeros(it: &Hypothesis, data: &Observations, outcomes: &[Outcome]) -> bool {
-    let clamps =
-        it.predicts_codes() && it.codec.is_lossy && it.codec.is(Encoding::stores_coordinates);
+pub fn has_its_zeros(hypothesis: &Hypothesis, data: &Observations, outcomes: &[Outcome]) -> bool {
+    let clamps = hypothesis.predicts_codes()
+        && hypothesis.codec.is_lossy
+        && hypothesis.codec.is(Encoding::stores_coordinates);
     let codes = |outcome: &Outcome| -> Option<[DVec4; 2]> {
-        let predicted = it.codec.reference(Path::Faulty).store(it.pose.input(outcome.sample)?);
+        let predicted =
+            hypothesis.codec.reference(Path::Faulty).store(hypothesis.pose.input(outcome.sample)?);
         (clamps && outcome.path == Path::Faulty)
-            .then(|| [predicted, it.codes(data, outcome.sample.pixel)])
+            .then(|| [predicted, hypothesis.codes(data, outcome.sample.pixel)])
     };
     let pairs: Vec<_> = outcomes.iter().filter_map(codes).collect();
-    (0..it.layout.channels.count()).all(|channel| {
+    (0..hypothesis.layout.channels.count()).all(|channel| {
         let clamped = || pairs.iter().filter(|[predicted, _]| predicted[channel] == 0.0);
         let zeros = clamped().filter(|[_, stored]| stored[channel] == 0.0).count();
         10 * clamped().count() < pairs.len() || 3 * zeros >= clamped().count()
@@ -101,24 +122,29 @@ pub fn has_its_zeros(it: &Hypothesis, data: &Observations, outcomes: &[Outcome])
 
 /// A lossy fault has seams, and the least noise takes a wall that faces one to its other side. So
 /// this is the prediction for `n`, or for a normal within the noise that comes much nearer.
-fn nearest_prediction(it: &Hypothesis, path: Path, n: DVec3, measured: DVec3) -> DVec3 {
-    let own = predict(it, &it.pose, path, n);
-    if path == Path::Correct || !it.codec.is_lossy || own.distance(measured) < OUTLIER / 2.0 {
+fn nearest_prediction(hypothesis: &Hypothesis, path: Path, n: DVec3, measured: DVec3) -> DVec3 {
+    let own = predict(hypothesis, &hypothesis.pose, path, n);
+    if path == Path::Correct || !hypothesis.codec.is_lossy || own.distance(measured) < OUTLIER / 2.0
+    {
         return own;
     }
-    let radius = 0.03 + 2.0 * it.pose.noise_scale;
+    let radius = 0.03 + 2.0 * hypothesis.pose.noise_scale;
     ring(n, 7)
-        .map(|way| predict(it, &it.pose, path, (n + radius * way).normalize()))
+        .map(|way| predict(hypothesis, &hypothesis.pose, path, (n + radius * way).normalize()))
         .filter(|beyond| beyond.distance(measured) < 0.5 * own.distance(measured))
         .min_by(|a, b| a.distance(measured).total_cmp(&b.distance(measured)))
         .unwrap_or(own)
 }
 
 /// The length is all that a clamp leaves of some directions.
-fn keeps_length(it: &Hypothesis, path: Path) -> bool {
-    path == Path::Faulty && it.predicts_codes() && it.codec.is_lossy
+fn keeps_length(hypothesis: &Hypothesis, path: Path) -> bool {
+    path == Path::Faulty && hypothesis.predicts_codes() && hypothesis.codec.is_lossy
 }
 
-fn compared(it: &Hypothesis, path: Path, vector: DVec3) -> DVec3 {
-    if keeps_length(it, path) || vector == DVec3::ZERO { vector } else { vector.normalize() }
+fn compared(hypothesis: &Hypothesis, path: Path, vector: DVec3) -> DVec3 {
+    if keeps_length(hypothesis, path) || vector == DVec3::ZERO {
+        vector
+    } else {
+        vector.normalize()
+    }
 }

@@ -3,7 +3,7 @@
 use foldhash::HashSet;
 use glam::{DVec2, DVec4, IVec2};
 
-use super::{Candidate, Diagnosis, Finding};
+use super::{Candidate, DataFinding, Diagnosis};
 use crate::{
     catalogue::{Encoding, Format, Kind},
     diagnose::model::{Channels, Layout, Observations, Texture, count_directions},
@@ -38,8 +38,8 @@ pub fn describe(data: &Observations, diagnosis: &mut Diagnosis) {
             .iter()
             .filter(|it| fits(it) && it.rejection_reason(layout.format).is_none());
         diagnosis.candidates = encodings
-            .map(|it| Candidate {
-                encoding: it.name,
+            .map(|encoding| Candidate {
+                encoding: encoding.name,
                 format: layout.format.name,
                 fault: "none",
                 convention: "unknown".into(),
@@ -66,19 +66,19 @@ pub fn describe(data: &Observations, diagnosis: &mut Diagnosis) {
     let ranges = Vec::from_iter(ranges).join(", and from ");
     let message =
         format!("As {}, the channels {} run from {ranges}.", layout.format, layout.channels);
-    diagnosis.findings.push(Finding::new("range", 1.0, message));
+    diagnosis.findings.push(DataFinding::new("range", 1.0, message));
     diagnosis.findings.extend(coarseness(texture, layout, &pixels));
     let fraction = |count: usize| count as f64 / pixels.len() as f64;
     let at_zero = fraction(codes.iter().filter(|it| (it.x == 0.0) != (it.y == 0.0)).count());
     if layout.format.kind == Kind::Unorm && at_zero > 0.15 && recognised.is_none() {
         let message =
             "One channel is exactly 0 here, as when signed values are written to a UNORM target.";
-        diagnosis.findings.push(Finding::new("clamped", at_zero, message));
+        diagnosis.findings.push(DataFinding::new("clamped", at_zero, message));
     }
     if codes.len() < pixels.len() {
         diagnosis.findings.insert(
             0,
-            Finding::new(
+            DataFinding::new(
                 "not-finite",
                 fraction(pixels.len() - codes.len()),
                 "These pixels hold NaN or infinity.",
@@ -88,7 +88,7 @@ pub fn describe(data: &Observations, diagnosis: &mut Diagnosis) {
 }
 
 /// Whether the codes lie on a coarser grid than their format's, as after a pass through fewer bits.
-pub fn coarseness(texture: &Texture, layout: &Layout, pixels: &[usize]) -> Option<Finding> {
+pub fn coarseness(texture: &Texture, layout: &Layout, pixels: &[usize]) -> Option<DataFinding> {
     let (own, per_unit) = (layout.format.bits[0], layout.format.grid()?);
     let values: HashSet<_> =
         pixels.iter().map(|&pixel| layout.vector(texture, pixel).x.to_bits()).collect();
@@ -103,12 +103,12 @@ pub fn coarseness(texture: &Texture, layout: &Layout, pixels: &[usize]) -> Optio
     let message = format!(
         "The codes use only {bits} of their {own} bits a channel, so they were rounded before they were stored."
     );
-    Some(Finding::new("coarser-than-format", 1.0, message))
+    Some(DataFinding::new("coarser-than-format", 1.0, message))
 }
 
 struct Recognised {
     layout: Layout,
-    findings: Vec<Finding>,
+    findings: Vec<DataFinding>,
     fits: fn(&Encoding) -> bool,
 }
 
@@ -128,9 +128,10 @@ fn unit_vectors(texture: &Texture, layouts: &[Layout], pixels: &[usize]) -> Opti
         "The channels {} hold unit vectors{how}: xyz, or normals that were decoded.",
         layout.channels
     );
-    let mut findings = vec![Finding::new("unit-length", fraction, message)];
+    let mut findings = vec![DataFinding::new("unit-length", fraction, message)];
     let message = "These vectors have other lengths: they were blended, or are not normals. Turn blending off for this target.";
-    findings.extend((fraction < 0.97).then(|| Finding::new("not-unit", 1.0 - fraction, message)));
+    findings
+        .extend((fraction < 0.97).then(|| DataFinding::new("not-unit", 1.0 - fraction, message)));
     Some(Recognised { layout, findings, fits: |it| it.stores_vector() && !it.searches() })
 }
 
@@ -167,7 +168,8 @@ fn fold(
         "In the channels {}, codes jump to their mirror image at the square's edge: the seams of an octahedral fold.",
         layout.channels
     );
-    let findings = vec![Finding::new("fold-seams", count as f64 / pixels.len() as f64, message)];
+    let findings =
+        vec![DataFinding::new("fold-seams", count as f64 / pixels.len() as f64, message)];
     Some(Recognised { layout, findings, fits: |it| it.folds() && it.channels == 2 })
 }
 

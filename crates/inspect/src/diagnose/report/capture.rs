@@ -1,10 +1,9 @@
-//! A capture is diagnosed twice: beside its depth, and in its shaders. This picks the verdict that
-//! stands. It can doubt a verdict, and never make one.
+//! A capture is diagnosed twice: from its depth, and in its shaders. This words the two as one report.
 
 use super::{Diagnosis, Kind};
 
 /// What became of the search for a decoder.
-pub enum Reading {
+pub enum DecoderSearch {
     /// With the name of the copy that it read, if it did not read the target.
     Seen {
         event: u32,
@@ -18,37 +17,32 @@ pub enum Reading {
 }
 
 impl Diagnosis {
-    pub(in crate::diagnose) fn with_reading(mut self, reading: Reading) -> Self {
+    pub(in crate::diagnose) fn with_reading(mut self, reading: DecoderSearch) -> Self {
         self.add(match reading {
-            Reading::Seen { event, copy: None } => format!("The decoder is that of event {event}."),
-            Reading::Seen { event, copy: Some(name) } => format!(
+            DecoderSearch::Seen { event, copy: None } => format!("The decoder is that of event {event}."),
+            DecoderSearch::Seen { event, copy: Some(name) } => format!(
                 "The decoder is that of event {event}, which reads the copy '{name}'. If that is a resolve, it blends the codes at edges, and those pixels were not tested."
             ),
-            Reading::Unseen(tried) if tried.is_empty() => "The capture lists no reader, as when textures are bindless. Name the lighting draw with --event, or test the shader with --codec.".into(),
-            Reading::Unseen(tried) => format!(
+            DecoderSearch::Unseen(tried) if tried.is_empty() => "The capture lists no reader, as when textures are bindless. Name the lighting draw with --event, or test the shader with --codec.".into(),
+            DecoderSearch::Unseen(tried) => format!(
                 "No known decoder showed in the events {tried:?}. If another draw lights the scene, name it with --event. Or test the shader with --codec."
             ),
-            Reading::NotDebuggable(event, reason) => format!("{} Test the shader with --codec.", not_debuggable(event, &reason)),
-            Reading::Trivial => "The texel is the normal already, so every reader has it. Test the shader with --codec.".into(),
+            DecoderSearch::NotDebuggable(event, reason) => format!("{} Test the shader with --codec.", not_debuggable(event, &reason)),
+            DecoderSearch::Trivial => "The texel is the normal already, so every reader has it. Test the shader with --codec.".into(),
         });
         self
     }
 
     /// This is the shaders' diagnosis. Their codec may be correct, and yet be given wrong normals.
-    pub(in crate::diagnose) fn beside_depth(mut self, mut of_depth: Self) -> Self {
-        let depth_objects = match self.kind {
-            Kind::Healthy => of_depth.kind != Kind::Healthy && !of_depth.lacks_only_power,
-            Kind::Insufficient => of_depth.kind == Kind::Fault,
-            Kind::Fault | Kind::Unexplained => false,
-        };
-        if depth_objects {
+    pub(in crate::diagnose) fn with_depth(mut self, mut of_depth: Self) -> Self {
+        if self.verdict.yields_to_depth(&of_depth.verdict) {
             of_depth.add(format!(
                 "That is what the depth shows. The shaders alone show this: {}",
                 self.headline
             ));
             return of_depth;
         }
-        if self.kind == Kind::Healthy && of_depth.kind != Kind::Healthy {
+        if self.kind() == Kind::Healthy && of_depth.kind() != Kind::Healthy {
             self.headline += " Depth could not confirm the normals that go into the encoder.";
             self.findings.append(&mut of_depth.findings);
         }
@@ -63,9 +57,8 @@ impl Diagnosis {
         targets: &[String],
     ) -> Self {
         let refusal = why_not_debuggable.map(|reason| not_debuggable(writer, &reason));
-        if self.kind == Kind::Healthy {
+        if self.kind() == Kind::Healthy {
             let reason = refusal.unwrap_or("The shader debugger showed no known encoder.".into());
-            (self.kind, self.tested) = (Kind::Insufficient, Vec::new());
             self.headline = format!("{reason} {}", self.headline);
         } else {
             self.paragraphs.extend(refusal);
@@ -76,7 +69,7 @@ impl Diagnosis {
                 targets.join("; ")
             ));
         }
-        self
+        Self { verdict: self.verdict.without_shaders(), ..self }
     }
 }
 

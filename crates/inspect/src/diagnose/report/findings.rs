@@ -2,7 +2,7 @@
 
 use glam::DVec3;
 
-use super::{Finding, alone, outliers, results};
+use super::{DataFinding, alone, outliers, results};
 use crate::{
     catalogue::{
         engine_faults::{HEMISPHERE_ONLY, ROWS_FLIPPED, UNCLAMPED_SQRT},
@@ -16,7 +16,7 @@ use crate::{
 };
 
 /// `located` is the best hypothesis, if it shows what the data stands for.
-pub fn of(data: &Observations, decision: &Decision, located: Option<&Scored>) -> Vec<Finding> {
+pub fn of(data: &Observations, decision: &Decision, located: Option<&Scored>) -> Vec<DataFinding> {
     let mut all = Vec::from_iter(of_verdict(data, &decision.verdict));
     if matches!(decision.verdict, Verdict::Insufficient(Doubt::Blank | Doubt::FewDirections(_))) {
         return all;
@@ -29,52 +29,58 @@ pub fn of(data: &Observations, decision: &Decision, located: Option<&Scored>) ->
             .and_then(|it| not_finite(data, it)),
     );
     let Some(best) = located else { return all };
-    let it = &best.hypothesis;
+    let hypothesis = &best.hypothesis;
     let with =
         |is: &dyn Fn(&Outcome) -> bool| Vec::from_iter(best.outcomes.iter().filter(|it| is(it)));
     let finding = |kind, these: &[&Outcome], message: &str| {
         let fraction = these.len() as f64 / best.outcomes.len() as f64;
-        Finding::new(kind, fraction, format!("{message}{}", place(data, best, these)))
+        DataFinding::new(kind, fraction, format!("{message}{}", place(data, best, these)))
     };
 
     if data.is_frame() && !matches!(decision.verdict, Verdict::Healthy(_) | Verdict::Fault(_)) {
         let pixels: Vec<_> = data.samples.iter().map(|it| it.pixel).collect();
-        all.extend(alone::coarseness(&data.texture, &it.layout, &pixels));
+        all.extend(alone::coarseness(&data.texture, &hypothesis.layout, &pixels));
     }
     if decision.survivors == 0 {
         let groups = outliers::groups(data, best);
         all.extend(groups.iter().map(|(kind, these, message)| finding(kind, these, message)));
         all.extend(bias(best).filter(|_| !data.is_statistical()));
-        let radius =
-            |pixel| it.codec.values(Path::Correct, it.codes(data, pixel)).truncate().length();
-        let roots = with(&|it| {
-            it.sample.output.is_some_and(DVec3::is_nan) && radius(it.sample.pixel) > 1.0
+        let radius = |pixel| {
+            hypothesis
+                .codec
+                .values(Path::Correct, hypothesis.codes(data, pixel))
+                .truncate()
+                .length()
+        };
+        let roots = with(&|hypothesis| {
+            hypothesis.sample.output.is_some_and(DVec3::is_nan)
+                && radius(hypothesis.sample.pixel) > 1.0
         });
-        if it.codec.can_have(&UNCLAMPED_SQRT) && data.has_inputs() && !roots.is_empty() {
+        if hypothesis.codec.can_have(&UNCLAMPED_SQRT) && data.has_inputs() && !roots.is_empty() {
             let message = format!("{} {}", UNCLAMPED_SQRT.summary, UNCLAMPED_SQRT.fix);
             all.push(finding(UNCLAMPED_SQRT.name, &roots, &message));
         }
         return all;
     }
-    if it.codec.is_faulty() {
-        let affected = with(&|it| it.status == Status::Affected);
-        all.push(finding(it.codec.fault.name, &affected, it.codec.fault.summary));
+    if hypothesis.codec.is_faulty() {
+        let affected = with(&|hypothesis| hypothesis.status == Status::Affected);
+        all.push(finding(hypothesis.codec.fault.name, &affected, hypothesis.codec.fault.summary));
     }
     if let Verdict::Fault(accepted) = &decision.verdict
         && accepted.faults().contains(&&HEMISPHERE_ONLY)
     {
-        let lost = with(&|outcome| it.loses(outcome.sample));
+        let lost = with(&|outcome| hypothesis.loses(outcome.sample));
         all.push(finding(HEMISPHERE_ONLY.name, &lost, HEMISPHERE_ONLY.summary));
         all.push(finding("wrong-octants", &lost, &outliers::octants(data, best, &lost)));
     }
-    if it.layout.is_upside_down {
-        all.push(Finding::new(ROWS_FLIPPED.name, 1.0, ROWS_FLIPPED.summary));
+    if hypothesis.layout.is_upside_down {
+        all.push(DataFinding::new(ROWS_FLIPPED.name, 1.0, ROWS_FLIPPED.summary));
     }
     all
 }
 
 /// What holds for every pixel.
-fn of_verdict(data: &Observations, verdict: &Verdict) -> Option<Finding> {
+fn of_verdict(data: &Observations, verdict: &Verdict) -> Option<DataFinding> {
     let (kind, message) = match verdict {
         Verdict::Insufficient(Doubt::Blank) => ("blank", "Every pixel holds the same value."),
         Verdict::Insufficient(Doubt::FewDirections(count)) => (
@@ -92,10 +98,10 @@ fn of_verdict(data: &Observations, verdict: &Verdict) -> Option<Finding> {
         ),
         _ => return None,
     };
-    Some(Finding::new(kind, 1.0, message))
+    Some(DataFinding::new(kind, 1.0, message))
 }
 
-fn not_finite(data: &Observations, best: &Scored) -> Option<Finding> {
+fn not_finite(data: &Observations, best: &Scored) -> Option<DataFinding> {
     let (count, total, place) = if matches!(data.source, Source::Pixels | Source::Shaders) {
         let outputs = || data.samples.iter().filter_map(|it| it.output);
         (outputs().filter(|n| !n.is_finite()).count(), outputs().count(), String::new())
@@ -107,13 +113,13 @@ fn not_finite(data: &Observations, best: &Scored) -> Option<Finding> {
     };
     let advice = "Look for a normalize of zero, or a square root of a negative number.";
     let message = format!("{count} pixel(s) hold NaN or infinity{place}. {advice}");
-    (count > 0).then(|| Finding::new("not-finite", count as f64 / total as f64, message))
+    (count > 0).then(|| DataFinding::new("not-finite", count as f64 / total as f64, message))
 }
 
 /// Where on the screen some outcomes are, and the worst of them.
 fn place(data: &Observations, best: &Scored, these: &[&Outcome]) -> String {
-    let error = |it: &Outcome| {
-        let (truth, result) = results::truth_and_result(&best.hypothesis, data, it.sample);
+    let error = |outcome: &Outcome| {
+        let (truth, result) = results::truth_and_result(&best.hypothesis, data, outcome.sample);
         distance(truth, result)
     };
     let Some((_, worst)) =
@@ -143,7 +149,7 @@ fn place(data: &Observations, best: &Scored, these: &[&Outcome]) -> String {
 }
 
 /// A mean residual that is a large part of the usual one.
-fn bias(best: &Scored) -> Option<Finding> {
+fn bias(best: &Scored) -> Option<DataFinding> {
     let residuals = best.outcomes.iter().map(|it| it.measured - it.predicted);
     let residuals: Vec<_> = residuals.filter(|it| it.is_finite()).collect();
     let count = residuals.len() as f64;
@@ -153,5 +159,5 @@ fn bias(best: &Scored) -> Option<Finding> {
     let is_general =
         2 * residuals.iter().filter(|it| it.length() > 0.2 * usual).count() > residuals.len();
     let message = format!("There is a constant bias of {mean:.5}.");
-    (is_general && mean.length() > 0.3 * usual).then(|| Finding::new("bias", 1.0, message))
+    (is_general && mean.length() > 0.3 * usual).then(|| DataFinding::new("bias", 1.0, message))
 }

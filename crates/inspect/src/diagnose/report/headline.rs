@@ -5,7 +5,7 @@ use crate::{
     catalogue::ErrorSummary,
     diagnose::{
         model::{Channels, Extent, Hypothesis, Observations, Pose, Source, Status},
-        verdict::{Accepted, Decision, Doubt, Mismatch, Part, Scored, Verdict},
+        verdict::{Accepted, Decision, Doubt, Mismatch, Scored, TestedStage, Verdict},
     },
     registry::names,
 };
@@ -36,8 +36,8 @@ pub fn of(data: &Observations, decision: &Decision) -> String {
 
 fn healthy(data: &Observations, best: &Scored, accepted: &Accepted, codec: &str) -> String {
     let claim = match accepted.tested() {
-        [Part::Encoder] => "The stored normals are correct. The decoder was not tested.",
-        [Part::Decoder] => {
+        [TestedStage::Encoder] => "The stored normals are correct. The decoder was not tested.",
+        [TestedStage::Decoder] => {
             return format!(
                 "The decoder is correct on these pixels. The encoder was not tested. The encoding is {codec}."
             );
@@ -71,23 +71,29 @@ fn healthy(data: &Observations, best: &Scored, accepted: &Accepted, codec: &str)
 }
 
 fn faulty(data: &Observations, best: &Scored, accepted: &Accepted, codec: &str) -> String {
-    let it = &best.hypothesis;
-    // A few strays are no part of the fault's size.
-    let error = results::error(it, data, best.outcomes.iter().filter(|it| it.is_explained()));
+    let hypothesis = &best.hypothesis;
+    // A few outliers are no part of the fault's size.
+    let error =
+        results::error(hypothesis, data, best.outcomes.iter().filter(|it| it.is_explained()));
     let has_nan = best.with_status(Status::Affected).any(|it| it.measured.is_nan());
     let place = match data.source {
-        Source::RoundTrip | Source::Shaders if it.codec.fault.is_of_decoder() => ", in the decoder",
-        Source::RoundTrip | Source::Shaders if it.codec.is_faulty() => ", in the encoder",
+        Source::RoundTrip | Source::Shaders if hypothesis.codec.fault.is_of_decoder() => {
+            ", in the decoder"
+        }
+        Source::RoundTrip | Source::Shaders if hypothesis.codec.is_faulty() => ", in the encoder",
         _ => "",
     };
-    let extent =
-        if it.extent == Extent::Part && data.is_frame() { ", on part of the frame" } else { "" };
+    let extent = if hypothesis.extent == Extent::Part && data.is_frame() {
+        ", on part of the frame"
+    } else {
+        ""
+    };
     let names: Vec<_> = accepted.faults().iter().map(|it| it.name).collect();
     let names = names.join(" and ").replace("-only", " only");
     let nan = if has_nan { "some normals are NaN, and the rest" } else { "normals" };
     let untested = match accepted.tested() {
-        [Part::Encoder] => " The decoder was not tested.",
-        [Part::Decoder] => " The encoder was not tested.",
+        [TestedStage::Encoder] => " The decoder was not tested.",
+        [TestedStage::Decoder] => " The encoder was not tested.",
         _ => "",
     };
     let size = size(&error);
@@ -106,9 +112,12 @@ fn size(error: &ErrorSummary) -> String {
 
 fn unexplained(data: &Observations, decision: &Decision, codec: &str) -> String {
     let best = &decision.ranked[0];
-    let (it, explained) = (&best.hypothesis, best.explained(usize::MAX));
-    let fault =
-        if it.codec.is_faulty() { format!(", with {}", it.codec.fault) } else { String::new() };
+    let (hypothesis, explained) = (&best.hypothesis, best.explained(usize::MAX));
+    let fault = if hypothesis.codec.is_faulty() {
+        format!(", with {}", hypothesis.codec.fault)
+    } else {
+        String::new()
+    };
     match data.source {
         Source::Pixels => {
             "No decoder in the catalogue turns these codes into those normals.".into()
@@ -116,9 +125,9 @@ fn unexplained(data: &Observations, decision: &Decision, codec: &str) -> String 
         _ if !results::is_near(best, data) => {
             "No layout or encoding in the catalogue fits this data.".into()
         }
-        _ if it.codec.encoding.is_none() || !data.is_frame() => {
+        _ if hypothesis.codec.encoding.is_none() || !data.is_frame() => {
             let has_nan = data.samples.iter().any(|it| it.output.is_some_and(|n| !n.is_finite()));
-            let is_mostly = it.codec.encoding.is_some() && explained > 0.9;
+            let is_mostly = hypothesis.codec.encoding.is_some() && explained > 0.9;
             format!(
                 "{}{} are {}, which no known fault explains.",
                 if is_mostly {
@@ -127,12 +136,12 @@ fn unexplained(data: &Observations, decision: &Decision, codec: &str) -> String 
                     String::new()
                 },
                 if has_nan { "Some normals come back as NaN, and the rest" } else { "The normals" },
-                size(&results::error(it, data, best.outcomes.iter()))
+                size(&results::error(hypothesis, data, best.outcomes.iter()))
             )
         }
         _ if explained > 0.999 && (data.is_statistical() || best.count(Status::Outlier) == 0) => {
             format!(
-                "The normals lean from the best fit in a way that no known fault explains. That fit is {codec}{fault}."
+                "The normals are tilted from the best fit in a way that no known fault explains. That fit is {codec}{fault}."
             )
         }
         _ => format!(
@@ -156,8 +165,11 @@ fn of_missing_data(doubt: &Doubt) -> &'static str {
 
 fn doubted(data: &Observations, decision: &Decision, doubt: &Doubt, codec: &str) -> String {
     let it = &decision.ranked[0].hypothesis;
-    let with_fault = |it: &Hypothesis| match (it.codec.is_faulty(), it.layout.is_upside_down) {
-        (true, _) => format!("with {}", it.codec.fault),
+    let with_fault = |hypothesis: &Hypothesis| match (
+        hypothesis.codec.is_faulty(),
+        hypothesis.layout.is_upside_down,
+    ) {
+        (true, _) => format!("with {}", hypothesis.codec.fault),
         (false, true) => "with its rows flipped".into(),
         (false, false) => "with no fault".into(),
     };
@@ -183,7 +195,7 @@ fn doubted(data: &Observations, decision: &Decision, doubt: &Doubt, codec: &str)
             );
         }
         Doubt::AmbiguousEncoding(size) => format!(
-            "Beside depth, an encoding that differs by {} degrees would fit as well. Give {}--reference.",
+            "With depth as the reference, an encoding that differs by {} degrees would fit as well. Give {}--reference.",
             degrees(size.to_degrees()),
             if it.pose.camera.is_some_and(|it| it.is_fov_given) { "" } else { "--fov or " }
         ),
@@ -199,20 +211,21 @@ fn doubted(data: &Observations, decision: &Decision, doubt: &Doubt, codec: &str)
             names(faults.iter().copied()),
             if is_pixels { "" } else { " Take a frame with normals that have z < 0." }
         ),
+        Doubt::EncoderNotSeen => "The shader debugger showed no known encoder.".into(),
         Doubt::DecoderNotSeen => "The encoder is correct, but no reader was seen to prove its decoder.".into(),
         Doubt::OtherSpace if is_pixels => "No decoder with standard axes fits. Unless your encoder makes the same change of axes, that change is a mistake.".into(),
         Doubt::OtherSpace => "The decoded normals are in another space than those that were encoded. If both should be in one, that is a mistake.".into(),
         Doubt::Mirrored if data.known.is_mirrored => "The normals are not mirrored, although --mirrored says that they should be.".into(),
         Doubt::Mirrored => "The normals are mirrored. That is a negated or swapped axis, unless your space is left-handed, your encoder swaps y and z, or both images are upside down: then give --mirrored.".into(),
-        Doubt::Leaning => "The normals are rotated as a whole, and not as a level camera would rotate them. That is a mistake, unless your camera is rolled: then give a --reference in the encoder's own space.".into(),
+        Doubt::Tilted => "The normals are rotated as a whole, and not as a level camera would rotate them. That is a mistake, unless your camera is rolled: then give a --reference in the encoder's own space.".into(),
     };
     format!("{reason} {fit}")
 }
 
 /// The hypothesis at one place of the ranking, apart from its fault.
 fn codec(data: &Observations, decision: &Decision, place: usize) -> String {
-    let it = &decision.ranked[place].hypothesis;
-    let Some(encoding) = it.codec.encoding else {
+    let hypothesis = &decision.ranked[place].hypothesis;
+    let Some(encoding) = hypothesis.codec.encoding else {
         return data
             .known
             .format
@@ -221,18 +234,19 @@ fn codec(data: &Observations, decision: &Decision, place: usize) -> String {
             });
     };
     // Decoded normals may not show how many bits they had.
-    let differs = |other: &Scored| other.hypothesis.codec.format.bits[0] != it.codec.format.bits[0];
-    let is_unsure = !it.layout.holds_codes()
+    let differs =
+        |other: &Scored| other.hypothesis.codec.format.bits[0] != hypothesis.codec.format.bits[0];
+    let is_unsure = !hypothesis.layout.holds_codes()
         && (data.is_statistical() || decision.ranked[..decision.survivors].iter().any(differs));
     let mut words = if is_unsure {
         format!("{encoding} in an unknown format")
     } else {
-        format!("{encoding} in {}", it.codec.format)
+        format!("{encoding} in {}", hypothesis.codec.format)
     };
-    if it.layout.channels != Channels::leading(it.layout.channels.count()) {
-        words += &format!(", in the channels {}", it.layout.channels);
+    if hypothesis.layout.channels != Channels::leading(hypothesis.layout.channels.count()) {
+        words += &format!(", in the channels {}", hypothesis.layout.channels);
     }
-    let convention = results::convention(it, data);
+    let convention = results::convention(hypothesis, data);
     if convention != "standard" && !data.is_statistical() {
         words += &format!(" (convention: {convention})");
     }

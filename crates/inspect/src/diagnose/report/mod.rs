@@ -12,20 +12,20 @@ mod results;
 use serde::Serialize;
 
 pub use self::{
-    capture::Reading,
+    capture::DecoderSearch,
     card::{CardReport, TileReport, TileVerdict},
     results::{Candidate, ErrorMaps},
 };
 use super::{
     model::{Channels, Hypothesis, Observations},
-    verdict::{Decision, Doubt, Mismatch, Part, Verdict},
+    verdict::{Decision, Doubt, TestedStage, Verdict},
 };
 use crate::{
     catalogue::{ErrorSummary, Fault},
     registry::{Choice, choices},
 };
 
-const MOST_CANDIDATES: usize = 12;
+const MAX_CANDIDATES: usize = 12;
 
 choices! {
     Kind, "verdict" {
@@ -37,14 +37,9 @@ choices! {
 }
 
 pub struct Diagnosis {
-    /// It follows from a `Verdict`, and can then only be doubted.
-    kind: Kind,
-    /// Whether all that kept it from `healthy` is what depth cannot see past.
-    lacks_only_power: bool,
+    pub(super) verdict: Verdict,
     headline: String,
     paragraphs: Vec<String>,
-    /// The stages that a `healthy` or a `fault` covers.
-    pub tested: Vec<Part>,
     /// The faults that the encoding can have and this data cannot show.
     pub untested: Vec<&'static Fault>,
     pub layout: Option<Channels>,
@@ -52,7 +47,7 @@ pub struct Diagnosis {
     pub candidates: Vec<Candidate>,
     /// The encodings that fit as well as the first candidate's.
     pub alternatives: Vec<&'static str>,
-    pub findings: Vec<Finding>,
+    pub findings: Vec<DataFinding>,
     pub round_trip: Option<ErrorSummary>,
     pub maps: Option<ErrorMaps>,
     pub card: Option<CardReport>,
@@ -61,14 +56,14 @@ pub struct Diagnosis {
 
 /// Something that was seen, whether or not it has a name.
 #[derive(Clone, Debug, Serialize)]
-pub struct Finding {
+pub struct DataFinding {
     pub kind: &'static str,
     /// The fraction of the pixels.
     pub share: f64,
     pub message: String,
 }
 
-impl Finding {
+impl DataFinding {
     pub fn new(kind: &'static str, share: f64, message: impl Into<String>) -> Self {
         Self { kind, share, message: message.into() }
     }
@@ -90,16 +85,6 @@ pub fn describe(data: &Observations, decision: &Decision) -> Diagnosis {
         findings: findings::of(data, decision, located),
         maps: best.filter(|_| data.is_frame()).map(|it| ErrorMaps::new(it, data)),
         best: best.map(|it| it.hypothesis),
-        lacks_only_power: matches!(
-            decision.verdict,
-            Verdict::Unexplained(Mismatch::OffSurface)
-                | Verdict::Insufficient(
-                    Doubt::FewDirections(_)
-                        | Doubt::AmbiguousEncoding(_)
-                        | Doubt::StrongNormalMaps
-                        | Doubt::NoLowerHemisphere
-                )
-        ),
         ..Diagnosis::of(&decision.verdict, headline::of(data, decision))
     };
     if matches!(decision.verdict, Verdict::Insufficient(Doubt::NoGeometry)) {
@@ -111,21 +96,12 @@ pub fn describe(data: &Observations, decision: &Decision) -> Diagnosis {
 impl Diagnosis {
     /// With nothing yet but its first line.
     pub(super) fn of(verdict: &Verdict, headline: String) -> Self {
-        let (kind, tested) = match verdict {
-            Verdict::Healthy(it) => (Kind::Healthy, it.tested().to_vec()),
-            Verdict::Fault(it) => (Kind::Fault, it.tested().to_vec()),
-            Verdict::Unexplained(_) => (Kind::Unexplained, Vec::new()),
-            Verdict::Insufficient(_) => (Kind::Insufficient, Vec::new()),
-        };
-        let (lacks_only_power, paragraphs, untested, layout, candidates, alternatives) =
-            Default::default();
+        let (paragraphs, untested, layout, candidates, alternatives) = Default::default();
         let (findings, round_trip, maps, card, best) = Default::default();
         Self {
-            kind,
-            lacks_only_power,
+            verdict: verdict.clone(),
             headline,
             paragraphs,
-            tested,
             untested,
             layout,
             candidates,
@@ -139,16 +115,29 @@ impl Diagnosis {
     }
 
     pub fn kind(&self) -> Kind {
-        self.kind
+        match self.verdict {
+            Verdict::Healthy(_) => Kind::Healthy,
+            Verdict::Fault(_) => Kind::Fault,
+            Verdict::Unexplained(_) => Kind::Unexplained,
+            Verdict::Insufficient(_) => Kind::Insufficient,
+        }
+    }
+
+    /// The stages that a `healthy` or a `fault` covers.
+    pub fn tested(&self) -> &[TestedStage] {
+        match &self.verdict {
+            Verdict::Healthy(accepted) | Verdict::Fault(accepted) => accepted.tested(),
+            Verdict::Unexplained(_) | Verdict::Insufficient(_) => &[],
+        }
     }
 
     pub fn is_match(&self) -> bool {
-        matches!(self.kind, Kind::Healthy | Kind::Fault)
+        matches!(self.kind(), Kind::Healthy | Kind::Fault)
     }
 
     /// The verdict is in the first line, and the findings follow it.
     pub fn report(&self) -> Vec<String> {
-        let headline = format!("{} {}", self.kind.summary(), self.headline);
+        let headline = format!("{} {}", self.kind().summary(), self.headline);
         let findings = self
             .findings
             .iter()
@@ -160,7 +149,7 @@ impl Diagnosis {
         self.paragraphs.push(paragraph);
     }
 
-    pub(super) fn add_round_trip(&mut self, error: ErrorSummary, findings: Vec<Finding>) {
+    pub(super) fn add_round_trip(&mut self, error: ErrorSummary, findings: Vec<DataFinding>) {
         self.round_trip = Some(error);
         self.findings.extend(findings);
         let [mean, most] = [error.mean_deg, error.max_deg].map(degrees);
@@ -178,7 +167,7 @@ impl Diagnosis {
             Some(it) => format!("is one for {}, with {}", it.encoding, it.fault),
             None => "matches nothing in the catalogue".into(),
         };
-        let culprit = match [encoder, decoder].map(|it| it.kind == Kind::Healthy) {
+        let culprit = match [encoder, decoder].map(|it| it.kind() == Kind::Healthy) {
             [true, false] => "The decoder is at fault. ",
             [false, true] => "The encoder is at fault. ",
             _ => "",

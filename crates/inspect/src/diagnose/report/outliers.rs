@@ -22,27 +22,35 @@ type Group<'a> = (&'static str, Vec<&'a Outcome<'a>>, String);
 pub fn groups<'a>(data: &Observations, best: &'a Scored) -> Vec<Group<'a>> {
     let mut left: Vec<_> =
         best.with_status(Status::Outlier).filter(|it| it.measured.is_finite()).collect();
-    let (it, total) = (&best.hypothesis, left.len());
-    let mut groups =
-        vec![constant(data, it, &mut left), negated(&mut left), not_unit(data, it, &mut left)];
+    let (hypothesis, total) = (&best.hypothesis, left.len());
+    let mut groups = vec![
+        constant(data, hypothesis, &mut left),
+        negated(&mut left),
+        not_unit(data, hypothesis, &mut left),
+    ];
     groups.push(rest(data, best, left));
     groups.retain(|(_, these, _)| !these.is_empty() && 20 * these.len() >= total);
     groups
 }
 
 /// One value over many directions was cleared, or written by something that has no normal.
-fn constant<'a>(data: &Observations, it: &Hypothesis, left: &mut Vec<&'a Outcome>) -> Group<'a> {
-    let value =
-        |outcome: &Outcome| it.codes(data, outcome.sample.pixel).to_array().map(f64::to_bits);
+fn constant<'a>(
+    data: &Observations,
+    hypothesis: &Hypothesis,
+    left: &mut Vec<&'a Outcome>,
+) -> Group<'a> {
+    let value = |outcome: &Outcome| {
+        hypothesis.codes(data, outcome.sample.pixel).to_array().map(f64::to_bits)
+    };
     let mut by_value: HashMap<_, Vec<&Outcome>> = HashMap::default();
     left.iter().for_each(|outcome| by_value.entry(value(outcome)).or_default().push(outcome));
     by_value.retain(|_, these| {
         // Blending saturates at one value too.
-        let is_any = length(data, it, these[0]) < 1.1
+        let is_any = length(data, hypothesis, these[0]) < 1.1
             && count_directions(these.iter().map(|it| it.predicted), 0.1) >= 4;
         data.is_frame()
             && 10 * these.len() >= left.len()
-            && (is_any || it.is_cleared(data, these[0].sample))
+            && (is_any || hypothesis.is_cleared(data, these[0].sample))
     });
     let message = "These pixels have geometry, and hold one value whichever way it faces: a mesh with no normals, a NaN that the target made 0, or a sky or an unlit material that writes depth.";
     (
@@ -62,13 +70,19 @@ fn negated<'a>(left: &mut Vec<&'a Outcome>) -> Group<'a> {
     (NEGATED.name, these, format!("{} {}", NEGATED.summary, NEGATED.fix))
 }
 
-fn not_unit<'a>(data: &Observations, it: &Hypothesis, left: &mut Vec<&'a Outcome>) -> Group<'a> {
+fn not_unit<'a>(
+    data: &Observations,
+    hypothesis: &Hypothesis,
+    left: &mut Vec<&'a Outcome>,
+) -> Group<'a> {
     // Blended edges are short too, and have a kind of their own.
-    let is_inside = !are_at_edges(data, it, left);
+    let is_inside = !are_at_edges(data, hypothesis, left);
     let these: Vec<_> = left
-        .extract_if(.., |outcome| is_inside && (length(data, it, outcome) - 1.0).abs() > 0.03)
+        .extract_if(.., |outcome| {
+            is_inside && (length(data, hypothesis, outcome) - 1.0).abs() > 0.03
+        })
         .collect();
-    let lengths = || these.iter().map(|outcome| length(data, it, outcome));
+    let lengths = || these.iter().map(|outcome| length(data, hypothesis, outcome));
     let (low, high) = (lengths().fold(f64::MAX, f64::min), lengths().fold(0.0, f64::max));
     let advice = "Normalise before writing, and turn blending off for this target.";
     let message = format!("The lengths are not 1: they run from {low:.3} to {high:.3}. {advice}");
@@ -103,9 +117,11 @@ fn rest<'a>(data: &Observations, best: &Scored, left: Vec<&'a Outcome>) -> Group
 }
 
 pub fn octants(data: &Observations, best: &Scored, wrong: &[&Outcome]) -> String {
-    let octant = |it: &Outcome| {
-        results::truth_and_result(&best.hypothesis, data, it.sample).0.cmplt(DVec3::ZERO).bitmask()
-            as usize
+    let octant = |outcome: &Outcome| {
+        results::truth_and_result(&best.hypothesis, data, outcome.sample)
+            .0
+            .cmplt(DVec3::ZERO)
+            .bitmask() as usize
     };
     let (mut counts, mut totals) = ([0_u32; 8], [0_u32; 8]);
     wrong.iter().for_each(|it| counts[octant(it)] += 1);
@@ -124,30 +140,31 @@ pub fn octants(data: &Observations, best: &Scored, wrong: &[&Outcome]) -> String
     format!("The octants with wrong normals are {}.", Vec::from_iter(words).join(", "))
 }
 
-fn length(data: &Observations, it: &Hypothesis, outcome: &Outcome) -> f64 {
+fn length(data: &Observations, hypothesis: &Hypothesis, outcome: &Outcome) -> f64 {
     let stored = || {
-        it.codec
+        hypothesis
+            .codec
             .is(Encoding::stores_vector)
-            .then(|| it.measured(data, outcome.sample, outcome.path))
+            .then(|| hypothesis.measured(data, outcome.sample, outcome.path))
     };
-    it.output(data, outcome.sample).or_else(stored).map_or(1.0, DVec3::length)
+    hypothesis.output(data, outcome.sample).or_else(stored).map_or(1.0, DVec3::length)
 }
 
-fn are_at_edges(data: &Observations, it: &Hypothesis, these: &[&Outcome]) -> bool {
+fn are_at_edges(data: &Observations, hypothesis: &Hypothesis, these: &[&Outcome]) -> bool {
     // A small error passes for a blend anywhere on a curved surface, but edges are never most of a frame.
     2 * these.len() < data.samples.len()
-        && 10 * these.iter().filter(|outcome| is_at_edge(data, it, outcome)).count()
+        && 10 * these.iter().filter(|outcome| is_at_edge(data, hypothesis, outcome)).count()
             >= 8 * these.len()
 }
 
 /// Whether a neighbour is background, or lies on another surface, or across the fold's seam.
-fn is_at_edge(data: &Observations, it: &Hypothesis, outcome: &Outcome) -> bool {
+fn is_at_edge(data: &Observations, hypothesis: &Hypothesis, outcome: &Outcome) -> bool {
     let Outcome { sample, predicted, measured, .. } = outcome;
     let Some(here) = data.normal_at(sample.pixel) else { return sample.input.is_edge() };
     let values = |n| {
-        it.codec.values(
+        hypothesis.codec.values(
             Path::Correct,
-            it.codec.reference(Path::Correct).store(it.pose.basis.inwards(n)),
+            hypothesis.codec.reference(Path::Correct).store(hypothesis.pose.basis.inwards(n)),
         )
     };
     let jumps = |there: DVec3| {

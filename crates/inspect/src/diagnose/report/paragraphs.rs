@@ -66,15 +66,15 @@ pub fn of(
 }
 
 fn evidence(data: &Observations, best: &Scored) -> String {
-    let (it, count) = (&best.hypothesis, best.outcomes.len());
+    let (hypothesis, count) = (&best.hypothesis, best.outcomes.len());
     let explained = best.outcomes.iter().filter(|it| it.is_explained()).count();
-    let Some(camera) = it.pose.camera else {
+    let Some(camera) = hypothesis.pose.camera else {
         let samples = match data.source {
             Source::RoundTrip => "directions",
             Source::Shaders => "values that the shader debugger showed",
             _ => "pixels checked",
         };
-        let error = results::error(it, data, best.outcomes.iter());
+        let error = results::error(hypothesis, data, best.outcomes.iter());
         let [mean, most] = [error.mean_deg, error.max_deg].map(degrees);
         let size = format!(
             " They are {mean} degrees from the true normals on average, and {most} at worst."
@@ -92,10 +92,10 @@ fn evidence(data: &Observations, best: &Scored) -> String {
     };
     format!(
         "The evidence: the best fit predicts {explained} of the {count} pixels checked. The directions are typically {} degrees from their surfaces'. The depth was read as {kind}, with a field of view of {:.0} degrees{}. Convention: {}.",
-        degrees(it.pose.noise_scale.to_degrees()),
+        degrees(hypothesis.pose.noise_scale.to_degrees()),
         camera.fov_deg(),
         if camera.is_fov_given { "" } else { "; if that is not your camera's, give --fov" },
-        results::convention(it, data)
+        results::convention(hypothesis, data)
     )
 }
 
@@ -125,8 +125,8 @@ fn next_pixel(data: &Observations, decision: &Decision) -> Option<String> {
         .split_first()
         .filter(|_| matches!(data.source, Source::Pixels))?;
     let codes = |n| best.hypothesis.codec.reference(Path::Correct).store(n);
-    let decoded = |it: &Hypothesis, n| {
-        it.pose.basis.outwards(it.codec.reference(Path::Faulty).load(codes(n)))
+    let decoded = |hypothesis: &Hypothesis, n| {
+        hypothesis.pose.basis.outwards(hypothesis.codec.reference(Path::Faulty).load(codes(n)))
     };
     let told_apart = |n: DVec3| {
         others

@@ -3,7 +3,7 @@
 use glam::DVec3;
 use serde::Serialize;
 
-use super::MOST_CANDIDATES;
+use super::MAX_CANDIDATES;
 use crate::{
     catalogue::{Encoding, ErrorSummary, Fault, Injection, angle_deg, engine_faults::NEGATED},
     diagnose::{
@@ -38,13 +38,16 @@ pub struct ErrorMaps {
 
 impl ErrorMaps {
     pub(super) fn new(best: &Scored, data: &Observations) -> Self {
-        let it = &best.hypothesis;
+        let hypothesis = &best.hypothesis;
         let angles = |outcome: &Outcome| {
-            let stored = it.pose.input(outcome.sample).filter(|_| it.predicts_codes());
+            let stored =
+                hypothesis.pose.input(outcome.sample).filter(|_| hypothesis.predicts_codes());
             let stored = stored.map(|n| {
-                it.codec.meaning(Path::Correct, it.codec.reference(outcome.path).store(n))
+                hypothesis
+                    .codec
+                    .meaning(Path::Correct, hypothesis.codec.reference(outcome.path).store(n))
             });
-            let (truth, result) = truth_and_result(it, data, outcome.sample);
+            let (truth, result) = truth_and_result(hypothesis, data, outcome.sample);
             (
                 outcome.sample.pixel,
                 [result, stored.unwrap_or(outcome.predicted)].map(|n| angle_deg(truth, n)),
@@ -60,7 +63,7 @@ impl ErrorMaps {
             },
             predictor: format!(
                 "{encoding} {format} {}",
-                if it.codec.is_faulty() { fault } else { "" }
+                if hypothesis.codec.is_faulty() { fault } else { "" }
             )
             .trim_end()
             .into(),
@@ -84,29 +87,33 @@ pub fn truth_and_result(it: &Hypothesis, data: &Observations, sample: &Sample) -
 
 /// From the true normals to the engine's, over some outcomes. NaNs are reported apart.
 pub fn error<'a>(
-    it: &Hypothesis,
+    hypothesis: &Hypothesis,
     data: &Observations,
     outcomes: impl Iterator<Item = &'a Outcome<'a>>,
 ) -> ErrorSummary {
-    let pairs = outcomes.map(|outcome| truth_and_result(it, data, outcome.sample));
+    let pairs = outcomes.map(|outcome| truth_and_result(hypothesis, data, outcome.sample));
     ErrorSummary::of(pairs.filter(|(_, result)| result.is_finite()))
 }
 
 /// Whether a hypothesis that did not survive still shows what directions the data stands for.
-pub fn is_near(it: &Scored, data: &Observations) -> bool {
-    let near = it.near(data.spread, if data.is_statistical() { 0.15 } else { LARGE });
-    let needs_no_encoding = !it.hypothesis.predicts_codes() && !data.is_statistical();
+pub fn is_near(scored: &Scored, data: &Observations) -> bool {
+    let near = scored.near(data.spread, if data.is_statistical() { 0.15 } else { LARGE });
+    let needs_no_encoding = !scored.hypothesis.predicts_codes() && !data.is_statistical();
     let is_given = data.known.channels.is_some() && data.known.encodings.len() == 1;
     needs_no_encoding || is_given || near > 0.33
 }
 
 pub fn candidates(data: &Observations, decision: &Decision) -> Vec<Candidate> {
-    let most = if decision.survivors == 0 { 3 } else { MOST_CANDIDATES };
-    let key = |it: &Scored| {
-        (it.hypothesis.codec.encoding, it.hypothesis.codec.format, it.hypothesis.codec.fault)
+    let most = if decision.survivors == 0 { 3 } else { MAX_CANDIDATES };
+    let key = |scored: &Scored| {
+        (
+            scored.hypothesis.codec.encoding,
+            scored.hypothesis.codec.format,
+            scored.hypothesis.codec.fault,
+        )
     };
-    let is_new = |(at, it): &(usize, &Scored)| {
-        decision.ranked[..*at].iter().all(|other| key(other) != key(it))
+    let is_new = |(at, scored): &(usize, &Scored)| {
+        decision.ranked[..*at].iter().all(|other| key(other) != key(scored))
     };
     decision
         .ranked
@@ -137,30 +144,32 @@ fn candidate(scored: &Scored, data: &Observations) -> Candidate {
     }
 }
 
-pub fn convention(it: &Hypothesis, data: &Observations) -> String {
-    let basis = it.pose.basis;
+pub fn convention(hypothesis: &Hypothesis, data: &Observations) -> String {
+    let basis = hypothesis.pose.basis;
     let mut parts = match basis.squared().filter(|_| data.is_statistical()) {
         Some(square) => square.describe(false),
-        None => basis.describe(it.codec.is(Encoding::folds) && !data.is_statistical()),
+        None => basis.describe(hypothesis.codec.is(Encoding::folds) && !data.is_statistical()),
     };
     if data.is_statistical() {
         parts.insert(0, if parts.is_empty() { "view space" } else { "from view space" }.into());
     }
-    parts.extend(it.layout.is_upside_down.then(|| "rows from the bottom".into()));
-    parts.extend((it.codec.detail == Detail::TowardZero).then(|| "truncated towards zero".into()));
-    if let Detail::Decoder(decoder) = it.codec.detail {
+    parts.extend(hypothesis.layout.is_upside_down.then(|| "rows from the bottom".into()));
+    parts.extend(
+        (hypothesis.codec.detail == Detail::TowardZero).then(|| "truncated towards zero".into()),
+    );
+    if let Detail::Decoder(decoder) = hypothesis.codec.detail {
         parts.push(format!("decoded as {decoder}"));
     }
     let space = if parts.is_empty() { "standard".into() } else { parts.join(", ") };
-    it.codec.quirks.describe().fold(space, |text, quirk| text + "; " + quirk)
+    hypothesis.codec.quirks.describe().fold(space, |text, quirk| text + "; " + quirk)
 }
 
 pub fn alternatives(decision: &Decision) -> Vec<&'static str> {
     let survivors = &decision.ranked[..decision.survivors];
     let Some(best) = survivors.first().map(|it| it.hypothesis.codec) else { return Vec::new() };
     let fits = |&encoding: &&'static Encoding| {
-        let is_alike = |it: &Scored| {
-            (it.hypothesis.codec.encoding, it.hypothesis.codec.fault)
+        let is_alike = |scored: &Scored| {
+            (scored.hypothesis.codec.encoding, scored.hypothesis.codec.fault)
                 == (Some(encoding), best.fault)
         };
         Some(encoding) != best.encoding && survivors.iter().any(is_alike)

@@ -25,8 +25,8 @@ pub fn finalists(data: &Observations) -> Vec<Hypothesis> {
     all.extend(parallel::flat_map(&all, |it| with_large_faults(it, data)));
 
     let first_camera = data.cameras().first().copied();
-    let quick = best_first(parallel::flat_map(&all, |it| {
-        let aligner = Aligner::coarse(it, data, 64)?;
+    let quick = best_first(parallel::flat_map(&all, |hypothesis| {
+        let aligner = Aligner::coarse(hypothesis, data, 64)?;
         aligner.fit(aligner.starts(first_camera, 1), 3)
     }));
     let Some(leader) = quick.first() else { return Vec::new() };
@@ -83,9 +83,11 @@ fn with_large_faults(correct: &Hypothesis, data: &Observations) -> Vec<Hypothesi
     };
     let clamped =
         data.first(300).iter().filter(|it| is_clamped(correct.codes(data, it.pixel))).count();
-    let is_plausible = |it: &Hypothesis| match it.layout.holds_codes() {
-        true => !it.codec.fault.is_of_decoder() && (!it.codec.is_lossy || clamped > 3),
-        false => layouts::has_decoded_lengths(&it.layout, data),
+    let is_plausible = |hypothesis: &Hypothesis| match hypothesis.layout.holds_codes() {
+        true => {
+            !hypothesis.codec.fault.is_of_decoder() && (!hypothesis.codec.is_lossy || clamped > 3)
+        }
+        false => layouts::has_decoded_lengths(&hypothesis.layout, data),
     };
     // To a fit, a negated mesh is only outliers, or a mirrored space.
     let faulty = correct

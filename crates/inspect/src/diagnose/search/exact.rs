@@ -17,7 +17,7 @@ use crate::{
 };
 
 /// How many of the coarse search's results are followed up.
-const MOST_LEADS: usize = 4;
+const MAX_LEADS: usize = 4;
 
 pub const STAGES: &[Stage] = &[
     |data| with_plain_axes(&usual_codes(data), data),
@@ -52,8 +52,9 @@ fn codes_anywhere(data: &Observations) -> Vec<Hypothesis> {
     let (mut found, mut leads) = (Vec::new(), Vec::<Hypothesis>::new());
     for lead in coarse::finalists(data) {
         let Hypothesis { layout, codec, pose, .. } = lead;
-        let is_same = |it: &Hypothesis| {
-            it.layout == layout && it.pose.basis.rotation.abs_diff_eq(pose.basis.rotation, 0.05)
+        let is_same = |hypothesis: &Hypothesis| {
+            hypothesis.layout == layout
+                && hypothesis.pose.basis.rotation.abs_diff_eq(pose.basis.rotation, 0.05)
         };
         if leads.iter().any(is_same) {
             continue;
@@ -77,7 +78,7 @@ fn codes_anywhere(data: &Observations) -> Vec<Hypothesis> {
         }
         // A later lead is only a near miss of one that holds.
         leads.push(lead);
-        if leads.len() == MOST_LEADS || has_close_fit(&found, data) {
+        if leads.len() == MAX_LEADS || has_close_fit(&found, data) {
             break;
         }
     }
@@ -98,10 +99,10 @@ fn last_resort(data: &Observations) -> Vec<Hypothesis> {
     all.extend(rotated::unknown(data));
 
     let misses = catalogue(if normals.is_empty() { &codes } else { &[] }, data);
-    let mut misses = parallel::map(&misses, |it| {
-        let test = Test::new(it, data);
+    let mut misses = parallel::map(&misses, |hypothesis| {
+        let test = Test::new(hypothesis, data);
         let each = data.first(50).iter().map(|sample| test.compare(sample));
-        (each.map(|it| distance(it.predicted, it.measured).min(1.0)).sum::<f64>(), *it)
+        (each.map(|it| distance(it.predicted, it.measured).min(1.0)).sum::<f64>(), *hypothesis)
     });
     misses.sort_by(|a, b| a.0.total_cmp(&b.0));
     all.extend(misses.into_iter().take(3).map(|(_, it)| it));

@@ -11,7 +11,7 @@ use crate::diagnose::model::{Basis, Hypothesis, Layout, Observations, Path, rota
 /// How well f32 components give the distance between two unit vectors.
 const EXACT: f64 = 2.5e-7;
 /// Finer grids have too many codes to go through, and too many pairs at each distance.
-const MOST_BITS: u32 = 16;
+const MAX_BITS: u32 = 16;
 
 /// Two different decoded normals that lie close together.
 pub fn neighbours(layout: &Layout, data: &Observations) -> Option<[DVec3; 2]> {
@@ -26,18 +26,19 @@ pub fn neighbours(layout: &Layout, data: &Observations) -> Option<[DVec3; 2]> {
 }
 
 /// Every basis that puts both `neighbours`, and some other decoded normals, on this codec's grid.
-pub fn bases(it: &Hypothesis, neighbours: [DVec3; 2], data: &Observations) -> Vec<Basis> {
-    let format = it.codec.format;
-    let has_few_codes = it.codec.encoding.is_some_and(|encoding| {
-        encoding.channels == 2 && (encoding.bits)(format.bits[0]) <= MOST_BITS
+pub fn bases(hypothesis: &Hypothesis, neighbours: [DVec3; 2], data: &Observations) -> Vec<Basis> {
+    let format = hypothesis.codec.format;
+    let has_few_codes = hypothesis.codec.encoding.is_some_and(|encoding| {
+        encoding.channels == 2 && (encoding.bits)(format.bits[0]) <= MAX_BITS
     });
-    if !has_few_codes || it.codec.quirks != Default::default() {
+    if !has_few_codes || hypothesis.codec.quirks != Default::default() {
         return Vec::new();
     }
-    let codec = it.codec.reference(Path::Correct);
+    let codec = hypothesis.codec.reference(Path::Correct);
     let points: Vec<_> = codec.code_points().collect();
     let (side, gap) = (points.len().isqrt(), neighbours[0].distance(neighbours[1]));
-    let decoded = data.first(8).iter().map(|sample| it.layout.vector(&data.texture, sample.pixel));
+    let decoded =
+        data.first(8).iter().map(|sample| hypothesis.layout.vector(&data.texture, sample.pixel));
     let others: Vec<_> = decoded.map(DVec3::normalize_or_zero).collect();
     let snapped = |n: DVec3| codec.load(codec.store(n));
     let is_on_grid = |n: DVec3| snapped(n).distance(n) < 4e-4;

@@ -9,7 +9,7 @@ use crate::{
 };
 
 /// Of the hundreds of ways to read one channel's bit fields.
-const MOST_FIELDS: usize = 8;
+const MAX_FIELDS: usize = 8;
 
 /// Codes in the channels that the user named, or else in the first ones.
 pub fn usual(data: &Observations) -> Vec<Layout> {
@@ -38,8 +38,9 @@ pub fn of_normals(data: &Observations) -> Vec<Layout> {
     let is_leading = data.known.channels.is_none_or(|it| it == Channels::leading(3));
     let mut layouts =
         if data.is_frame() && is_leading { Layout::of_normals(&data.texture) } else { Vec::new() };
-    layouts.retain(|it| {
-        it.format.kind == Kind::Float && !it.is_remapped() || has_decoded_lengths(it, data)
+    layouts.retain(|layout| {
+        layout.format.kind == Kind::Float && !layout.is_remapped()
+            || has_decoded_lengths(layout, data)
     });
     in_both_row_orders(layouts, data)
 }
@@ -71,9 +72,9 @@ fn of_codes(data: &Observations, channels: Vec<Channels>) -> Vec<Layout> {
     let mut layouts: Vec<_> =
         channels.into_iter().flat_map(|it| Layout::of_codes(texture, it, &pixels)).collect();
     if let Some(format) = data.known.format.filter(|it| it.kind != Kind::Uint) {
-        let is_alike = |it: &Layout| {
-            (it.format.kind, it.format.bits[0]) == (format.kind, format.bits[0])
-                && it.channels.count() <= format.channels()
+        let is_alike = |layout: &Layout| {
+            (layout.format.kind, layout.format.bits[0]) == (format.kind, format.bits[0])
+                && layout.channels.count() <= format.channels()
         };
         // Two channels can be nothing but a copy of the target, however lossy.
         if texture.channels > 2 || layouts.iter().any(is_alike) {
@@ -94,11 +95,14 @@ fn in_both_row_orders(mut layouts: Vec<Layout>, data: &Observations) -> Vec<Layo
 
 /// Two components of a unit vector are no encoding of their own, although they would hide a fault of the third.
 fn without_parts_of_vectors(mut layouts: Vec<Layout>, data: &Observations) -> Vec<Layout> {
-    let is_unit = |it: &Layout| {
-        fraction_with_length(it, data, 0.98 - it.precision()..1.02 + it.precision()) > 0.5
+    let is_unit = |layout: &Layout| {
+        fraction_with_length(layout, data, 0.98 - layout.precision()..1.02 + layout.precision())
+            > 0.5
     };
-    let holds_vectors = |it: &Layout| {
-        it.channels.count() == 3 && (is_unit(it) || is_unit(&it.remapped())) && all_vary(it, data)
+    let holds_vectors = |layout: &Layout| {
+        layout.channels.count() == 3
+            && (is_unit(layout) || is_unit(&layout.remapped()))
+            && all_vary(layout, data)
     };
     let vectors: Vec<_> = layouts.iter().copied().filter(holds_vectors).collect();
     layouts.retain(|it| vectors.iter().all(|vector| !vector.extends(it)));
@@ -128,13 +132,13 @@ fn likely_fields(all: &[Layout], data: &Observations) -> Vec<Layout> {
         |a: &Layout, b: &Layout| (a.channels, a.is_upside_down) == (b.channels, b.is_upside_down);
     for (_, layout) in ranked {
         let leaders = &mut leaders[layout.channels.parts()[0].channel];
-        if leaders.len() < MOST_FIELDS && !leaders.iter().any(|it| is_same(it, layout)) {
+        if leaders.len() < MAX_FIELDS && !leaders.iter().any(|it| is_same(it, layout)) {
             leaders.push(layout);
         }
     }
     // Two fields of `xyz` are as like a normal as all three.
-    let is_likely = |it: &&Layout| {
-        leaders.iter().flatten().any(|leader| is_same(it, leader) || it.extends(leader))
+    let is_likely = |layout: &&Layout| {
+        leaders.iter().flatten().any(|leader| is_same(layout, leader) || layout.extends(leader))
     };
     all.iter().filter(is_likely).copied().collect()
 }

@@ -11,7 +11,7 @@ use super::model::{Hypothesis, Observations};
 
 pub type Stage = fn(&Observations) -> Vec<Hypothesis>;
 
-/// From the cheapest to the dearest. A later one is needed only if nothing has survived.
+/// From the cheapest to the most expensive. A later one is needed only if nothing has survived.
 pub fn stages(data: &Observations) -> &'static [Stage] {
     if data.is_statistical() { &[coarse::finalists] } else { exact::STAGES }
 }

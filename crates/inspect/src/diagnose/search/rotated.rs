@@ -36,8 +36,9 @@ pub fn by_consensus(data: &Observations) -> Vec<Hypothesis> {
         let mut near = shortlist(&others, &Vec::from_iter(reorderings().map(fitted)), data);
         if !has_close_fit(&near, data) {
             // A filter shifts the image, which looks like a little more rotation.
-            let plain = filters.iter().filter(|it| {
-                !it.codec.is(Encoding::searches) && it.codec.quirks == Default::default()
+            let plain = filters.iter().filter(|hypothesis| {
+                !hypothesis.codec.is(Encoding::searches)
+                    && hypothesis.codec.quirks == Default::default()
             });
             near.extend(plain.map(|it| it.under(fitted(DMat3::IDENTITY))));
         }
@@ -64,9 +65,9 @@ pub fn by_trial(data: &Observations) -> Vec<Hypothesis> {
     let mut wrong = free_normals(data);
     let is_mostly_right = |layout: &Layout| {
         let basis = consensus(*layout, data).map_or(Basis::PLAIN, |it| it.pose.basis);
-        let is_right = |it: &&Sample| {
-            data.rough_normal(it).is_some_and(|n| {
-                basis.inwards(n).distance(layout.vector(&data.texture, it.pixel)) < 0.1
+        let is_right = |sample: &&Sample| {
+            data.rough_normal(sample).is_some_and(|n| {
+                basis.inwards(n).distance(layout.vector(&data.texture, sample.pixel)) < 0.1
             })
         };
         4 * data.first(200).iter().filter(is_right).count() > 3 * data.first(200).len()
@@ -76,15 +77,22 @@ pub fn by_trial(data: &Observations) -> Vec<Hypothesis> {
     }
     let mut all = catalogue(&wrong, data);
     // A fault turns the length that `best-fit` has picked into noise, which no rotation fits.
-    all.retain(|it| {
-        it.codec.is_large
-            && it.codec.detail == Detail::None
-            && !it.codec.is(|it| it.stores_vector() && it.searches())
+    all.retain(|hypothesis| {
+        hypothesis.codec.is_large
+            && hypothesis.codec.detail == Detail::None
+            && !hypothesis.codec.is(|it| it.stores_vector() && it.searches())
     });
     // Formats of one kind go wrong alike, so the first of each finds the rotation for the others.
-    let family = |it: &Hypothesis| {
-        let is_remapped = it.codec.format.kind == Kind::Unorm || it.codec.quirks.remaps;
-        (it.layout, it.codec.encoding, it.codec.fault, is_remapped, it.codec.quirks.saturates)
+    let family = |hypothesis: &Hypothesis| {
+        let is_remapped =
+            hypothesis.codec.format.kind == Kind::Unorm || hypothesis.codec.quirks.remaps;
+        (
+            hypothesis.layout,
+            hypothesis.codec.encoding,
+            hypothesis.codec.fault,
+            is_remapped,
+            hypothesis.codec.quirks.saturates,
+        )
     };
     let is_first = |&at: &usize| all[..at].iter().all(|it| family(it) != family(&all[at]));
     let trials = (0..all.len()).filter(is_first).flat_map(|at| {

@@ -17,14 +17,19 @@ use crate::{
 /// Every codec and fault that these layouts could hold and the data could name.
 pub fn catalogue(layouts: &[Layout], data: &Observations) -> Vec<Hypothesis> {
     let mut all = parallel::flat_map(layouts, |layout| layouts::hypotheses(layout, data));
-    all.extend(parallel::flat_map(&all, |it| {
-        if it.codec.quirks.rounds_plainly() { it.with_faults(data) } else { Vec::new() }
+    all.extend(parallel::flat_map(&all, |hypothesis| {
+        if hypothesis.codec.quirks.rounds_plainly() {
+            hypothesis.with_faults(data)
+        } else {
+            Vec::new()
+        }
     }));
     // Three full floats are no encoding, and would outbid the one that made them.
     let is_bare =
         |it: &Hypothesis| it.codec.is(Encoding::stores_vector) && it.codec.format.bits[0] == 32;
-    all.retain(|it| {
-        it.codec.is_large || !(is_bare(it) || Test::new(it, data).is_finer_than_data())
+    all.retain(|hypothesis| {
+        hypothesis.codec.is_large
+            || !(is_bare(hypothesis) || Test::new(hypothesis, data).is_finer_than_data())
     });
     all
 }
@@ -59,27 +64,30 @@ fn polish(rough: &Hypothesis, data: &Observations) -> Option<Hypothesis> {
 
 /// Each of `all`, under each basis.
 pub fn shortlist(all: &[Hypothesis], bases: &[Basis], data: &Observations) -> Vec<Hypothesis> {
-    let promising = parallel::flat_map(all, |it| {
+    let promising = parallel::flat_map(all, |hypothesis| {
         Vec::from_iter(
-            bases.iter().map(|&basis| it.under(basis)).filter(|it| is_promising(it, data)),
+            bases
+                .iter()
+                .map(|&basis| hypothesis.under(basis))
+                .filter(|hypothesis| is_promising(hypothesis, data)),
         )
     });
     best_of(promising, data)
 }
 
 /// A faulty codec must hold nearly everywhere. A correct one may leave the rest to a fault on part of the frame.
-fn is_promising(it: &Hypothesis, data: &Observations) -> bool {
-    let may_be_part = !it.codec.is_faulty() && data.spread > 100;
+fn is_promising(hypothesis: &Hypothesis, data: &Observations) -> bool {
+    let may_be_part = !hypothesis.codec.is_faulty() && data.spread > 100;
     let passes = |count| {
         let samples = data.first(count);
-        failures(it, data, samples)
+        failures(hypothesis, data, samples)
             .nth(if may_be_part { count - count / 5 - 1 } else { samples.len().div_ceil(12) })
             .is_none()
     };
     // Negating every normal under other axes is only one more change of axes.
-    (*it.codec.fault != NEGATED || it.pose.basis.complexity() == 0)
+    (*hypothesis.codec.fault != NEGATED || hypothesis.pose.basis.complexity() == 0)
         && passes(if may_be_part { 10 } else { 4 })
-        && Test::new(it, data).is_on_grid() != Some(false)
+        && Test::new(hypothesis, data).is_on_grid() != Some(false)
         && passes(24)
 }
 
@@ -87,8 +95,11 @@ fn is_promising(it: &Hypothesis, data: &Observations) -> bool {
 fn best_of(promising: Vec<Hypothesis>, data: &Observations) -> Vec<Hypothesis> {
     let whole = parallel::flat_map(&promising, |it| holds(it, data, 48, 20).then_some(*it));
     let (pool, most) = if whole.is_empty() { (promising, 6) } else { (whole, usize::MAX) };
-    let mut ranked = parallel::map(&pool, |it| {
-        ((failures(it, data, data.first(200)).count() / 4, it.complexity(data)), it)
+    let mut ranked = parallel::map(&pool, |hypothesis| {
+        (
+            (failures(hypothesis, data, data.first(200)).count() / 4, hypothesis.complexity(data)),
+            hypothesis,
+        )
     });
     ranked.sort_by(|a, b| a.0.cmp(&b.0));
     // A fault on a few pixels may show along which way the fold is.
@@ -108,19 +119,19 @@ pub fn has_close_fit(found: &[Hypothesis], data: &Observations) -> bool {
 }
 
 /// On smooth surfaces a coarse reference lets every filter through, so those are tried on creases too.
-fn holds(it: &Hypothesis, data: &Observations, count: usize, one_in: usize) -> bool {
+fn holds(hypothesis: &Hypothesis, data: &Observations, count: usize, one_in: usize) -> bool {
     let holds_on = |samples: &[Sample], one_in: usize| {
-        failures(it, data, samples).nth(samples.len() / one_in).is_none()
+        failures(hypothesis, data, samples).nth(samples.len() / one_in).is_none()
     };
     holds_on(data.first(count), one_in)
-        && (it.codec.filter().is_none() || holds_on(data.creases(), 5))
+        && (hypothesis.codec.filter().is_none() || holds_on(data.creases(), 5))
 }
 
 fn failures<'a>(
-    it: &'a Hypothesis,
+    hypothesis: &'a Hypothesis,
     data: &'a Observations,
     samples: &'a [Sample],
 ) -> impl Iterator<Item = &'a Sample> {
-    let test = Test::new(it, data);
+    let test = Test::new(hypothesis, data);
     samples.iter().filter(move |sample| !test.explains(sample))
 }

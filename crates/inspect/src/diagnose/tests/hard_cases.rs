@@ -107,7 +107,7 @@ fn pixels_with_geometry_are_never_set_aside_and_the_report_says_where_they_are()
 }
 
 #[test]
-fn normals_that_lean_are_never_healthy() {
+fn normals_that_are_tilted_are_never_healthy() {
     let stretch = DVec3::new(1.0, 1.0, 0.1);
     let to_view = case(3, XYZ, "none", Aid::Depth).scene().to_view;
     type Lean<'a> = &'a dyn Fn(&Hit) -> DVec3;
@@ -119,8 +119,8 @@ fn normals_that_lean_are_never_healthy() {
         ("mirrored", &|hit| hit.normal.with_x(-hit.normal.x)),
         ("as under a long lens", &|hit| (stretch * (to_view * hit.normal)).normalize()),
     ];
-    for (aid, (name, lean)) in AIDS.into_iter().flat_map(|aid| leans.map(|it| (aid, it))) {
-        let found = with_contents(case(3, XYZ, "none", aid), |hit| stored(XYZ, lean(hit)));
+    for (aid, (name, tilt)) in AIDS.into_iter().flat_map(|aid| leans.map(|it| (aid, it))) {
+        let found = with_contents(case(3, XYZ, "none", aid), |hit| stored(XYZ, tilt(hit)));
         assert!(!found.is_match(), "{name}, {aid:?}: {}", found.report()[0]);
     }
 }
@@ -170,16 +170,16 @@ fn short_normals_in_an_integer_target_are_not_cleared() {
 
 #[test]
 fn nans_are_found_in_halves_that_are_packed_into_an_integer() {
-    let found = with_buffer(case(4, SIGNED_OCT, "none", Aid::Depth), |it| {
+    let found = with_buffer(case(4, SIGNED_OCT, "none", Aid::Depth), |buffer| {
         let word = |pixel: usize| {
             let half = |channel| {
-                if pixel.is_multiple_of(997) { f64::NAN } else { it.texel(pixel, channel) }
+                if pixel.is_multiple_of(997) { f64::NAN } else { buffer.texel(pixel, channel) }
             };
             let [x, y] =
                 [0, 1].map(|channel| u32::from(half::f16::from_f64(half(channel)).to_bits()));
             f32::from_bits(x | y << 16)
         };
-        texture(WIDTH, 1, Element::Unsigned(32), (0..it.area()).map(word).collect())
+        texture(WIDTH, 1, Element::Unsigned(32), (0..buffer.area()).map(word).collect())
     });
     assert_eq!((found.kind(), found.findings[0].kind), (Kind::Unexplained, "not-finite"));
 }
@@ -212,9 +212,9 @@ fn a_material_that_completes_the_floor_to_a_unit_vector_is_not_its_third_channel
 }
 
 #[test]
-fn sampled_floats_give_their_format_encoding_and_fault_beside_depth() {
-    let sampled = |it: Texture| {
-        let texels = (0..it.values.len()).map(|at| it.texel(at / 4, at % 4) as f32);
+fn sampled_floats_give_their_format_encoding_and_fault_with_depth() {
+    let sampled = |buffer: Texture| {
+        let texels = (0..buffer.values.len()).map(|at| buffer.texel(at / 4, at % 4) as f32);
         texture(WIDTH, 4, Element::Float(32), texels.collect())
     };
     for (fault, expected) in [("none", "healthy"), ("gamma", "fault"), ("clamped-write", "fault")] {
@@ -225,15 +225,17 @@ fn sampled_floats_give_their_format_encoding_and_fault_beside_depth() {
 
 #[test]
 fn decoded_normals_in_halves_are_not_taken_for_sixteen_bit_codes() {
-    let found =
-        with_buffer(Case { is_decoded: true, ..case(8, OCT, "none", Aid::ByteReference) }, |it| {
+    let found = with_buffer(
+        Case { is_decoded: true, ..case(8, OCT, "none", Aid::ByteReference) },
+        |buffer| {
             texture(
                 WIDTH,
                 3,
                 Element::Float(16),
-                it.values.iter().map(|it| half::f16::from_f32(*it).into()).collect(),
+                buffer.values.iter().map(|it| half::f16::from_f32(*it).into()).collect(),
             )
-        });
+        },
+    );
     assert_eq!((found.candidates[0].encoding, found.candidates[0].format), ("oct", "rg8"));
 }
 
@@ -244,8 +246,8 @@ fn normals_that_were_never_rounded_are_given_no_encoding() {
     };
     let found = exact(Aid::ByteReference);
     assert_eq!(
-        (answer(&found).as_str(), &found.tested[..]),
-        ("healthy: unknown unknown none", &[Part::Encoder][..])
+        (answer(&found).as_str(), found.tested()),
+        ("healthy: unknown unknown none", &[TestedStage::Encoder][..])
     );
     assert_eq!(answer(&exact(Aid::Reference)), "insufficient");
 }
@@ -302,7 +304,7 @@ fn floats_in_view_space_are_given_no_codec_and_no_fault() {
 }
 
 #[test]
-fn directions_that_are_always_wrong_are_no_strays() {
+fn directions_that_are_always_wrong_are_no_outliers() {
     // The few normals that face downwards lose the sign of y.
     let found = with_contents(case(1, XYZ, "none", Aid::Depth), |hit| {
         stored(

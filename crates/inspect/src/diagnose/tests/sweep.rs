@@ -82,12 +82,12 @@ impl Case {
         let is_decoded = random.usize(..4) == 0;
         let &(fault, extent) =
             random.choice(if is_decoded { &OF_DECODER[..] } else { &OF_CODES }).unwrap();
-        let suits = |it: &&Engine| {
-            (!is_decoded || it.encoding == "oct" && it.bits != 12)
+        let suits = |engine: &&Engine| {
+            (!is_decoded || engine.encoding == "oct" && engine.bits != 12)
                 && match fault {
-                    "gamma" | "clamped-write" | "remapped-twice" | "squared" => !it.is_signed,
-                    "wrong-decoder" | "missing-remap" | "centred" | "floored" => !it.is_signed,
-                    "no-sign-extension" => it.is_signed,
+                    "gamma" | "clamped-write" | "remapped-twice" | "squared" => !engine.is_signed,
+                    "wrong-decoder" | "missing-remap" | "centred" | "floored" => !engine.is_signed,
+                    "no-sign-extension" => engine.is_signed,
                     _ => true,
                 }
         };
@@ -196,8 +196,9 @@ impl Case {
         let is_located = match self.is_decoded {
             true => {
                 has_encoding
-                    || best.is_some_and(|it| {
-                        ["xyz", "unknown"].contains(&it.encoding) && it.fault == "none"
+                    || best.is_some_and(|candidate| {
+                        ["xyz", "unknown"].contains(&candidate.encoding)
+                            && candidate.fault == "none"
                     })
             }
             false => has_encoding && found.layout == Some(self.engine.channels()),

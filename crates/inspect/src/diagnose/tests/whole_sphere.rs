@@ -116,8 +116,11 @@ fn check_all(is_stored: bool) {
     for (encoding, fault) in
         <&Encoding>::all().flat_map(|it| <&Fault>::all().map(move |fault| (it, fault)))
     {
-        let formats = <&Format>::all().filter(|it| {
-            encoding.rejection_reason(it).or(fault.rejection_reason(Some(encoding), it)).is_none()
+        let formats = <&Format>::all().filter(|format| {
+            encoding
+                .rejection_reason(format)
+                .or(fault.rejection_reason(Some(encoding), format))
+                .is_none()
         });
         let can_show = !(fault.is_of_tangent_frame() || is_stored && fault.is_of_decoder());
         // A third of the pairs, to keep the test quick.
@@ -127,7 +130,8 @@ fn check_all(is_stored: bool) {
             continue;
         };
         let codec = with_quirks(&format!("{encoding}:{format}:{fault}"), Quirks::default());
-        // These leave nothing to fit a rotation to.
+        // These turn the codes into noise, which leaves nothing to fit a rotation to. So they are tried
+        // only under changes of axes, and docs/diagnose-method.md lists them.
         let is_scrambled = match fault.name {
             "none" | "truncate" => false,
             "bilinear" | "srgb-read" | "clamped-write" if !encoding.stores_coordinates() => true,
@@ -192,7 +196,10 @@ fn a_coarse_reference_still_tells_rounding_from_truncation_and_from_a_search() {
             Known::default(),
         );
         let found = diagnose(&data.unwrap());
-        assert_eq!((answer(&found).as_str(), &found.tested[..]), (expected, &[Part::Encoder][..]));
+        assert_eq!(
+            (answer(&found).as_str(), found.tested()),
+            (expected, &[TestedStage::Encoder][..])
+        );
         assert!(
             found.untested.iter().any(|it| it.name == "no-unfold")
                 && found.report()[0].contains("decoder was not tested")
@@ -427,8 +434,8 @@ fn one_pixel_names_each_decoders_fault_or_asks_for_a_better_one() {
     }
     let healthy = of("oct:rg8", &[lower]);
     assert_eq!(
-        (answer(&healthy).as_str(), &healthy.tested[..]),
-        ("healthy: oct rg8 none", &[Part::Decoder][..])
+        (answer(&healthy).as_str(), healthy.tested()),
+        ("healthy: oct rg8 none", &[TestedStage::Decoder][..])
     );
     let unsure = of("oct:rg8:no-unfold", &[upper]);
     assert!(

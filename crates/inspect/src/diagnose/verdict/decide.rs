@@ -16,9 +16,10 @@ pub trait Evidence {
     fn objection(&self) -> Option<Objection>;
 }
 
+#[derive(Clone)]
 pub struct Claims {
     pub faults: Vec<&'static Fault>,
-    pub tested: Vec<Part>,
+    pub tested: Vec<TestedStage>,
     pub blind_below: Option<f64>,
 }
 
@@ -28,13 +29,14 @@ pub enum Objection {
 }
 
 choices! {
-    Part, "stage" {
+    TestedStage, "stage" {
         Encoder = "encoder": "From the true normal to the stored codes.",
         Decoder = "decoder": "From the stored codes to the normal that is lit.",
         Card = "card": "From a model's file to the normal that is lit, on the test card.",
     }
 }
 
+#[derive(Clone)]
 pub enum Verdict {
     Healthy(Accepted),
     Fault(Accepted),
@@ -43,6 +45,7 @@ pub enum Verdict {
 }
 
 /// Proof that the first hypothesis passed every step. No other file can make one.
+#[derive(Clone)]
 pub struct Accepted(Claims);
 
 impl Accepted {
@@ -50,11 +53,11 @@ impl Accepted {
         &self.0.faults
     }
 
-    pub fn tested(&self) -> &[Part] {
+    pub fn tested(&self) -> &[TestedStage] {
         &self.0.tested
     }
 
-    /// Beside depth, the size of the errors that would have gone unnoticed.
+    /// With depth as the reference, the size of the errors that would have gone unnoticed.
     pub fn blind_below(&self) -> Option<f64> {
         self.0.blind_below
     }
@@ -63,7 +66,7 @@ impl Accepted {
 #[derive(Clone, Copy, PartialEq)]
 pub enum Mismatch {
     NoSurvivor,
-    /// Beside depth: none survives, but strong normal maps could be why.
+    /// With depth as the reference: none survives, but strong normal maps could be why.
     OffSurface,
     NotFinite,
     /// The decoder returns normals on other axes than the encoder was given.

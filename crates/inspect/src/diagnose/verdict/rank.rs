@@ -3,7 +3,7 @@
 use foldhash::HashMap;
 
 use super::{
-    score::{Scored, strays},
+    score::{Scored, allowed_outliers},
     thresholds::*,
 };
 use crate::{
@@ -20,8 +20,8 @@ use crate::{
 };
 
 /// How many leaders are tried on every sample, and how many of each one's outliers the others then face.
-const MOST_LEADERS: usize = 5;
-const MOST_SUSPECTS: usize = 400;
+const MAX_LEADERS: usize = 5;
+const MAX_SUSPECTS: usize = 400;
 
 /// The survivors that fit alike, simplest first, then the rest; and the number of the former.
 /// The first has been tried on every sample.
@@ -43,10 +43,10 @@ pub fn rank<'a>(data: &'a Observations, candidates: &[Hypothesis]) -> (Vec<Score
         if ranked[0].is_complete && checked.iter().any(|it| is_same(it, &leader)) {
             return (ranked, survivors);
         }
-        if checked.len() >= MOST_LEADERS {
+        if checked.len() >= MAX_LEADERS {
             ranked.retain(|it| it.is_complete);
         }
-        if checked.len() > MOST_LEADERS {
+        if checked.len() > MAX_LEADERS {
             let survivors = sort(&mut ranked, data);
             return (ranked, survivors);
         }
@@ -57,7 +57,7 @@ pub fn rank<'a>(data: &'a Observations, candidates: &[Hypothesis]) -> (Vec<Score
         let suspects =
             leader.outcomes[data.spread..].iter().filter(|it| it.status == Status::Outlier);
         let known = trial.len();
-        trial.extend(suspects.take(MOST_SUSPECTS).map(|it| it.sample));
+        trial.extend(suspects.take(MAX_SUSPECTS).map(|it| it.sample));
         ranked.retain(|it| !is_same(&it.hypothesis, &leader.hypothesis));
         let mut untried = neighbours(&leader, data);
         untried.extend(
@@ -77,8 +77,8 @@ pub fn rank<'a>(data: &'a Observations, candidates: &[Hypothesis]) -> (Vec<Score
 
 /// The leader's codec with no fault, and with each fault on all of the frame or on part.
 fn neighbours(leader: &Scored, data: &Observations) -> Vec<Hypothesis> {
-    let it = leader.hypothesis;
-    let whole = it.with_faults(data);
+    let hypothesis = leader.hypothesis;
+    let whole = hypothesis.with_faults(data);
     let may_be_part = data.has_inputs()
         && data.spread > 100
         && (data.is_statistical() || leader.count(Status::Outlier) > 0);
@@ -89,17 +89,19 @@ fn neighbours(leader: &Scored, data: &Observations) -> Vec<Hypothesis> {
     let parts: Vec<_> = parts.map(|it| Hypothesis { extent: Extent::Part, ..*it }).collect();
     // Either part may be the negated one, and all of it is only another basis.
     let is_negated = |it: &&Hypothesis| *it.codec.fault == NEGATED;
-    let is_mixed = !it.codec.is_faulty() && leader.count(Status::Outlier) > 10 * strays(data);
-    let opposite = Basis { rotation: -it.pose.basis.rotation, ..it.pose.basis };
+    let is_mixed = !hypothesis.codec.is_faulty()
+        && leader.count(Status::Outlier) > 10 * allowed_outliers(data);
+    let opposite = Basis { rotation: -hypothesis.pose.basis.rotation, ..hypothesis.pose.basis };
     let opposites = parts
         .iter()
         .filter(is_negated)
-        .filter(|_| is_mixed && it.pose.basis.complexity() > 0)
+        .filter(|_| is_mixed && hypothesis.pose.basis.complexity() > 0)
         .map(|it| it.under(opposite));
     let whole = whole.iter().filter(|it| !is_negated(it) || it.pose.basis.complexity() == 0);
-    let correct = Hypothesis { codec: it.codec.without_fault(), extent: Extent::Whole, ..it };
-    // Beside depth, correct decoded normals are only `xyz`.
-    let correct = (it.layout.holds_codes() || !data.is_statistical()).then_some(correct);
+    let correct =
+        Hypothesis { codec: hypothesis.codec.without_fault(), extent: Extent::Whole, ..hypothesis };
+    // With depth as the reference, correct decoded normals are only `xyz`.
+    let correct = (hypothesis.layout.holds_codes() || !data.is_statistical()).then_some(correct);
     whole.chain(&parts).copied().chain(opposites).chain(correct).collect()
 }
 
@@ -114,21 +116,21 @@ fn with_fault_of(leader: &Scored, other: &Hypothesis, data: &Observations) -> Ve
     same.map(|it| Hypothesis { extent, ..it }).collect()
 }
 
-fn refitted(it: &Hypothesis, data: &Observations) -> Option<Hypothesis> {
-    let start = Pose { fractions: [0.45; 2], ..it.pose };
-    Some(Aligner::coarse(it, data, 600)?.fit([start], 6)?.hypothesis)
+fn refitted(hypothesis: &Hypothesis, data: &Observations) -> Option<Hypothesis> {
+    let start = Pose { fractions: [0.45; 2], ..hypothesis.pose };
+    Some(Aligner::coarse(hypothesis, data, 600)?.fit([start], 6)?.hypothesis)
 }
 
 /// Gives the number of survivors that fit as well as the best.
 fn sort(ranked: &mut Vec<Scored>, data: &Observations) -> usize {
     // A filter has more ways to be right at each pixel, an unknown codec has any number, and a fault
     // that changes nothing in smooth data has only had its pose fitted once more. None may win by its loss.
-    let handicap = |it: &Scored| {
-        let Hypothesis { codec, pose, .. } = it.hypothesis;
+    let handicap = |scored: &Scored| {
+        let Hypothesis { codec, pose, .. } = scored.hypothesis;
         let is_idle = codec.is_faulty()
             && pose.noise_scale < SMOOTH
             && data.is_statistical()
-            && it.count(Status::Affected) == 0;
+            && scored.count(Status::Affected) == 0;
         (codec.encoding.is_none(), codec.filter().is_some() || is_idle)
     };
     let best = ranked
@@ -136,17 +138,19 @@ fn sort(ranked: &mut Vec<Scored>, data: &Observations) -> usize {
         .filter(|it| it.survives)
         .min_by(|a, b| handicap(a).cmp(&handicap(b)).then(a.mean_loss().total_cmp(&b.mean_loss())));
     // A survivor that is far less likely than a hypothesis which failed has only hidden the same misfit in more noise.
-    let is_outdone = |it: &Scored| {
+    let is_outdone = |scored: &Scored| {
         let mut others =
-            ranked.iter().filter(|other| other.hypothesis.layout == it.hypothesis.layout);
-        others.any(|other| other.mean_loss() + 2.0 * RATIO_SLACK.end() < it.mean_loss())
+            ranked.iter().filter(|other| other.hypothesis.layout == scored.hypothesis.layout);
+        others.any(|other| other.mean_loss() + 2.0 * RATIO_SLACK.end() < scored.mean_loss())
     };
     let best = best.filter(|it| !(data.is_statistical() && is_outdone(it)));
     let mut is_tied: Vec<_> = ranked
         .iter()
-        .map(|it| {
+        .map(|scored| {
             best.is_some_and(|best| {
-                it.survives && handicap(it).0 == handicap(best).0 && fits_as_well(it, best, data)
+                scored.survives
+                    && handicap(scored).0 == handicap(best).0
+                    && fits_as_well(scored, best, data)
             })
         })
         .collect();
@@ -159,9 +163,9 @@ fn sort(ranked: &mut Vec<Scored>, data: &Observations) -> usize {
         }
     }
     let mut order: Vec<_> = is_tied.into_iter().zip(ranked.drain(..)).collect();
-    order.sort_by_cached_key(|(is_tied, it)| {
-        let misfit = if *is_tied { 0 } else { (50.0 * misfit(it, data)) as i64 };
-        (!is_tied, misfit, it.hypothesis.complexity(data))
+    order.sort_by_cached_key(|(is_tied, scored)| {
+        let misfit = if *is_tied { 0 } else { (50.0 * misfit(scored, data)) as i64 };
+        (!is_tied, misfit, scored.hypothesis.complexity(data))
     });
     let count = order.iter().filter(|(is_tied, _)| *is_tied).count();
     ranked.extend(order.into_iter().map(|(_, it)| it));
@@ -169,15 +173,15 @@ fn sort(ranked: &mut Vec<Scored>, data: &Observations) -> usize {
 }
 
 /// What orders the hypotheses that did not survive. One that assumes more must explain much more.
-fn misfit(it: &Scored, data: &Observations) -> f64 {
-    let Hypothesis { codec, extent, .. } = it.hypothesis;
+fn misfit(scored: &Scored, data: &Observations) -> f64 {
+    let Hypothesis { codec, extent, .. } = scored.hypothesis;
     let assumptions = u8::from(codec.is_faulty()) + u8::from(extent == Extent::Part);
-    let explained = it.explained(data.spread);
+    let explained = scored.explained(data.spread);
     match codec.encoding {
-        _ if data.is_statistical() => it.mean_loss() + 0.1 * f64::from(assumptions),
+        _ if data.is_statistical() => scored.mean_loss() + 0.1 * f64::from(assumptions),
         // Codes that are nearly right show at least where the normal lies.
-        Some(_) if it.hypothesis.predicts_codes() => {
-            0.1 * f64::from(assumptions) - explained.max(0.3 * it.near(data.spread, LARGE))
+        Some(_) if scored.hypothesis.predicts_codes() => {
+            0.1 * f64::from(assumptions) - explained.max(0.3 * scored.near(data.spread, LARGE))
         }
         Some(_) => 0.1 * f64::from(assumptions) - explained,
         None => 0.02 * f64::from(assumptions) - 0.1 - 0.1 * explained,
@@ -185,19 +189,20 @@ fn misfit(it: &Scored, data: &Observations) -> f64 {
 }
 
 /// Whether `it` falls short of `best` by no more than chance, or the data's last digits, would explain.
-fn fits_as_well(it: &Scored, best: &Scored, data: &Observations) -> bool {
-    // Neighbours share a bump, so beside depth it is groups of like directions that vary independently.
-    let (excess, mut groups) = (it.mean_loss() - best.mean_loss(), HashMap::<_, f64>::default());
-    for ((sample, own), best) in data.samples.iter().zip(&it.losses).zip(&best.losses) {
+fn fits_as_well(scored: &Scored, best: &Scored, data: &Observations) -> bool {
+    // Neighbours share a bump, so with depth as the reference it is groups of like directions that vary independently.
+    let (excess, mut groups) =
+        (scored.mean_loss() - best.mean_loss(), HashMap::<_, f64>::default());
+    for ((sample, own), best) in data.samples.iter().zip(&scored.losses).zip(&best.losses) {
         let cell = data.rough_normal(sample).filter(|_| data.is_statistical()).map(cell_of);
         *groups.entry(cell.ok_or(sample.pixel)).or_default() += own - best - excess;
     }
     let by_chance = STANDARD_ERRORS * groups.values().map(|sum| sum * sum).sum::<f64>().sqrt()
-        / it.losses.len() as f64;
+        / scored.losses.len() as f64;
     if data.is_statistical() {
         // A fault's gain lies in few groups, and yet is no chance.
-        let lacks_fault =
-            !it.hypothesis.codec.is_faulty() && best.count(Status::Affected) > strays(data) / 4;
+        let lacks_fault = !scored.hypothesis.codec.is_faulty()
+            && best.count(Status::Affected) > allowed_outliers(data) / 4;
         return excess
             <= RATIO_SLACK.start()
                 + by_chance.min(if lacks_fault { 0.0 } else { *RATIO_SLACK.end() });

@@ -22,7 +22,7 @@ pub struct Scored<'a> {
     pub outcomes: Vec<Outcome<'a>>,
     /// For the first samples. Less is better.
     pub(super) losses: Vec<f64>,
-    /// Beside depth: the fitted one, less any part of it that is a misfit and no noise.
+    /// With depth as the reference: the fitted one, less any part of it that is a misfit and no noise.
     pub(super) noise_scale: f64,
     pub(super) survives: bool,
     /// Whether every sample was tried.
@@ -30,10 +30,10 @@ pub struct Scored<'a> {
 }
 
 /// How many outliers the observations may have for reasons of their own.
-pub fn strays(data: &Observations) -> usize {
+pub fn allowed_outliers(data: &Observations) -> usize {
     let fraction = match data.source {
-        Source::Reference { .. } => STRAYS_WITH_REFERENCE,
-        Source::Depth { .. } => STRAYS_BESIDE_DEPTH,
+        Source::Reference { .. } => OUTLIERS_WITH_REFERENCE,
+        Source::Depth { .. } => OUTLIERS_WITH_DEPTH,
         _ => 0.0,
     };
     (fraction * data.samples.len() as f64) as usize
@@ -61,8 +61,8 @@ impl<'a> Scored<'a> {
         };
         let affected = scored.count(Status::Affected);
         let has_seams = it.codec.is_lossy || it.codec.filter().is_some();
-        let allowed =
-            strays(data) + if has_seams { (STRAYS_OF_FAULT * affected as f64) as usize } else { 0 };
+        let allowed = allowed_outliers(data)
+            + if has_seams { (OUTLIERS_OF_FAULT * affected as f64) as usize } else { 0 };
         // To negate every normal is only to mirror the basis.
         let is_mirror = *it.codec.fault == NEGATED && 50 * affected > 49 * samples.len();
         scored.survives = passes
@@ -95,42 +95,44 @@ impl<'a> Scored<'a> {
 
     /// Whether its fault changes that many directions. Codes of 0 do not count: a clear leaves them too.
     pub(super) fn affects(&self, data: &Observations, (fewest, separation): (usize, f64)) -> bool {
-        let it = &self.hypothesis;
+        let hypothesis = &self.hypothesis;
         let written = self
             .with_status(Status::Affected)
-            .filter(|outcome| !it.is_cleared(data, outcome.sample));
-        count_directions(written.filter_map(|outcome| it.pose.input(outcome.sample)), separation)
-            >= fewest
+            .filter(|outcome| !hypothesis.is_cleared(data, outcome.sample));
+        count_directions(
+            written.filter_map(|outcome| hypothesis.pose.input(outcome.sample)),
+            separation,
+        ) >= fewest
     }
 
     pub(super) fn mean_loss(&self) -> f64 {
         self.losses.iter().sum::<f64>() / self.losses.len() as f64
     }
 
-    /// How far a tile of the screen, or a cell of directions, may lean.
-    pub(super) fn most_lean(&self) -> f64 {
-        LEAN[0] + LEAN[1] * self.noise_scale
+    /// The maximum bias of a screen tile or a direction bin.
+    pub(super) fn max_bias(&self) -> f64 {
+        LOCAL_BIAS[0] + LOCAL_BIAS[1] * self.noise_scale
     }
 
     /// Sets the losses, and gives whether the tests of the whole pass.
     fn test_bounds(&mut self, data: &Observations, test: &Test) -> bool {
-        let (it, spread) = (&self.hypothesis, &self.outcomes[..data.spread]);
+        let (hypothesis, spread) = (&self.hypothesis, &self.outcomes[..data.spread]);
         // One jump across a seam must not outweigh all the rest.
         self.losses =
             spread.iter().map(|it| distance(it.predicted, it.measured).min(test.near())).collect();
-        let most_bias = match it.codec.encoding {
-            Some(_) if it.predicts_codes() => BIAS_IN_STEPS * it.codec.step(),
-            Some(_) => BIAS_IN_STEPS * it.codec.step() + test.output_tolerance,
+        let max_bias = match hypothesis.codec.encoding {
+            Some(_) if hypothesis.predicts_codes() => BIAS_IN_STEPS * hypothesis.codec.step(),
+            Some(_) => BIAS_IN_STEPS * hypothesis.codec.step() + test.output_tolerance,
             // An encoder may truncate. With no format to judge that by, its errors must look like rounding.
             None if data.known.format.is_some() => test.output_tolerance / 2.0,
-            None => self.mean_loss() / 2.0 + it.layout.precision(),
+            None => self.mean_loss() / 2.0 + hypothesis.layout.precision(),
         };
         let is_unbiased = || {
-            systematic::bias(it, data, spread, test.near())
-                <= most_bias + 0.15 * test.input_tolerance
+            systematic::bias(hypothesis, data, spread, test.near())
+                <= max_bias + 0.15 * test.input_tolerance
         };
         // A sampler may round its blend one way.
-        (it.codec.filter().is_some() || is_unbiased())
+        (hypothesis.codec.filter().is_some() || is_unbiased())
             && self.shows_its_codec(data, test)
             && self.shows_its_fault(data)
     }
@@ -143,9 +145,9 @@ impl<'a> Scored<'a> {
             let gap = |a: &Outcome, b: &Outcome| {
                 Some(pose.input(a.sample)?.distance(pose.input(b.sample)?))
             };
-            let bends = |it: &[Outcome]| {
-                gap(&it[0], &it[1]).is_some_and(|gap| {
-                    (gap - it[0].measured.distance(it[1].measured)).abs() > LARGE
+            let bends = |pair: &[Outcome]| {
+                gap(&pair[0], &pair[1]).is_some_and(|gap| {
+                    (gap - pair[0].measured.distance(pair[1].measured)).abs() > LARGE
                 })
             };
             return self.affects(data, FAULT_DIRECTIONS[1]) && self.outcomes.windows(2).any(bends);
@@ -158,9 +160,10 @@ impl<'a> Scored<'a> {
             .losses
             .iter()
             .filter(|loss| **loss <= EXACT_IN_STEPS * codec.step() + layout.precision());
-        let unrounded = |it: &Outcome| {
-            pose.input(it.sample)
-                .map_or(0.0, |n| distance(pose.basis.outwards(n), it.measured).min(test.near()))
+        let unrounded = |outcome: &Outcome| {
+            pose.input(outcome.sample).map_or(0.0, |n| {
+                distance(pose.basis.outwards(n), outcome.measured).min(test.near())
+            })
         };
         let shows_rounding = || {
             let without: f64 = self.outcomes[..data.spread].iter().map(unrounded).sum();
@@ -171,17 +174,18 @@ impl<'a> Scored<'a> {
     }
 
     fn shows_its_fault(&self, data: &Observations) -> bool {
-        let it = &self.hypothesis;
+        let hypothesis = &self.hypothesis;
         // What the decoder undoes is part of the encoding.
         let comes_back = |outcome: &Outcome| {
             let ends = outcome.sample.input.normal(None).zip(outcome.sample.output);
             ends.is_some_and(|(input, output)| input.distance(output) < LARGE)
         };
         let returned = self.with_status(Status::Affected).filter(|it| comes_back(it)).count();
-        let is_undone = it.skips_decoder() && 2 * returned > self.count(Status::Affected);
+        let is_undone = hypothesis.skips_decoder() && 2 * returned > self.count(Status::Affected);
         // A decoder's fault on part of a frame has a region to itself.
-        let is_local =
-            it.extent == Extent::Part && it.codec.is_large && it.codec.fault.is_of_decoder();
+        let is_local = hypothesis.extent == Extent::Part
+            && hypothesis.codec.is_large
+            && hypothesis.codec.fault.is_of_decoder();
         let tile = |outcome: &Outcome| data.texture.tile(outcome.sample.pixel);
         let tiles: HashSet<_> =
             self.with_status(Status::Affected).filter(|_| is_local).map(tile).collect();
@@ -194,8 +198,9 @@ impl<'a> Scored<'a> {
 
     /// Sets the losses and the noise scale, and gives whether the tests of the whole pass.
     fn test_statistically(&mut self, data: &Observations) -> bool {
-        let it = &self.hypothesis;
-        let fit = Aligner::coarse(it, data, 600).map(|aligner| aligner.evaluate(it.pose));
+        let hypothesis = &self.hypothesis;
+        let fit =
+            Aligner::coarse(hypothesis, data, 600).map(|aligner| aligner.evaluate(hypothesis.pose));
         self.losses =
             fit.map_or(vec![0.0], |fit| fit.log_likelihood_ratios.iter().map(|it| -it).collect());
         // Only the whole frame has full tiles, and a fair fraction of edges.
@@ -204,13 +209,13 @@ impl<'a> Scored<'a> {
                 .noise_scale
                 .min(NOISE_OVER_SCATTER * systematic::scatter(data, &self.outcomes));
         }
-        let most = self.most_lean();
-        let cell = |outcome: &Outcome| it.pose.input(outcome.sample).map(cell_of);
-        let cells = systematic::leaning(&self.outcomes, (FEWEST_IN_CELL, most), cell);
+        let most = self.max_bias();
+        let cell = |outcome: &Outcome| hypothesis.pose.input(outcome.sample).map(cell_of);
+        let cells = systematic::biased_groups(&self.outcomes, (MIN_IN_CELL, most), cell);
         let tile = |outcome: &Outcome| {
             outcome.is_explained().then(|| data.texture.tile(outcome.sample.pixel))
         };
-        let tiles = systematic::leaning(&self.outcomes, (FEWEST_IN_TILE, most), tile);
+        let tiles = systematic::biased_groups(&self.outcomes, (MIN_IN_TILE, most), tile);
         for outcome in
             self.outcomes.iter_mut().filter(|it| tile(it).is_some_and(|it| tiles.contains_key(&it)))
         {
@@ -219,21 +224,23 @@ impl<'a> Scored<'a> {
 
         let edges = self.outcomes.iter().filter(|it| self.is_complete && it.sample.input.is_edge());
         let blended = edges.clone().filter(|it| !it.is_explained()).count() as f64;
-        let cleared =
-            self.with_status(Status::Outlier).filter(|outcome| it.is_cleared(data, outcome.sample));
+        let cleared = self
+            .with_status(Status::Outlier)
+            .filter(|outcome| hypothesis.is_cleared(data, outcome.sample));
         let spread = &self.outcomes[..data.spread];
         let is_unbiased = |path: Path| {
             let own: Vec<_> = spread.iter().copied().filter(|it| it.path == path).collect();
-            let bias = systematic::bias(it, data, &own, 0.03 + 3.0 * it.pose.noise_scale);
-            bias <= BIAS_BESIDE_DEPTH[0] + BIAS_BESIDE_DEPTH[1] * self.noise_scale
+            let bias =
+                systematic::bias(hypothesis, data, &own, 0.03 + 3.0 * hypothesis.pose.noise_scale);
+            bias <= BIAS_WITH_DEPTH[0] + BIAS_WITH_DEPTH[1] * self.noise_scale
         };
         // A lossy fault magnifies the noise of some directions, and a clamp writes zeros itself.
-        let covers_all = cells.values().sum::<usize>() <= IN_LEANING_CELLS
+        let covers_all = cells.values().sum::<usize>() <= MAX_IN_BIASED_CELLS
             && cleared.count() as f64 <= CLEARED * data.samples.len() as f64;
-        -self.mean_loss() >= LEAST_RATIO
+        -self.mean_loss() >= MIN_RATIO
             && blended <= 10.0 + BLENDED_EDGES * edges.count() as f64
-            && (it.codec.is_lossy || covers_all)
+            && (hypothesis.codec.is_lossy || covers_all)
             && [Path::Correct, Path::Faulty].into_iter().all(is_unbiased)
-            && statistical::has_its_zeros(it, data, spread)
+            && statistical::has_its_zeros(hypothesis, data, spread)
     }
 }

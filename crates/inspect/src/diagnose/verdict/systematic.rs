@@ -14,16 +14,16 @@ use crate::{
     },
 };
 
-/// How far like directions surely lean alike. A wrong encoding moves them alike wherever they are,
+/// The bias that similar directions surely share. A wrong encoding moves them alike wherever they are,
 /// and noise does not, so their residuals are multiplied in pairs. No residual counts for more than `most`.
-pub fn bias(it: &Hypothesis, data: &Observations, outcomes: &[Outcome], most: f64) -> f64 {
-    /// Beside depth, pixels that are nearer than this fraction of the screen may share a bump.
+pub fn bias(hypothesis: &Hypothesis, data: &Observations, outcomes: &[Outcome], most: f64) -> f64 {
+    /// With depth as the reference, pixels that are nearer than this fraction of the screen may share a bump.
     const APART: f64 = 0.2;
     let mut cells: HashMap<IVec3, Vec<(DVec2, DVec3)>> = HashMap::default();
     let (mut products, mut squares, mut pairs) = (0.0, 0.0, 0.0);
     for outcome in outcomes.iter().filter(|it| it.status != Status::Outlier) {
         let residual = (outcome.measured - outcome.predicted).clamp_length_max(most);
-        let Some(n) = it.pose.input(outcome.sample).filter(|_| residual.is_finite()) else {
+        let Some(n) = hypothesis.pose.input(outcome.sample).filter(|_| residual.is_finite()) else {
             continue;
         };
         let position =
@@ -42,7 +42,7 @@ pub fn bias(it: &Hypothesis, data: &Observations, outcomes: &[Outcome], most: f6
 }
 
 /// The groups of at least `fewest` samples whose mean residual is above `most`, each with its size.
-pub fn leaning<G: Hash + Eq>(
+pub fn biased_groups<G: Hash + Eq>(
     outcomes: &[Outcome],
     (fewest, most): (f64, f64),
     group: impl Fn(&Outcome) -> Option<G>,
@@ -76,10 +76,13 @@ const UNKNOWNS: usize = 5 + WARPS.len();
 /// How far a smoothly different decoder could move the normals and, with another camera, fit as well.
 /// This is what an encoding outside the catalogue would look like. It is the root mean square of the
 /// best such movement, less and plus two standard errors, which tiles give (the sandwich estimator).
-pub fn ambiguity(it: &Hypothesis, data: &Observations, outcomes: &[Outcome]) -> [f64; 2] {
+pub fn ambiguity(hypothesis: &Hypothesis, data: &Observations, outcomes: &[Outcome]) -> [f64; 2] {
     // A unit length, or an index, would not survive a warp.
-    let has_length = it.codec.is(|it| it.stores_vector() && !it.searches());
-    if !it.predicts_codes() || has_length || !it.codec.is(Encoding::stores_coordinates) {
+    let has_length = hypothesis.codec.is(|it| it.stores_vector() && !it.searches());
+    if !hypothesis.predicts_codes()
+        || has_length
+        || !hypothesis.codec.is(Encoding::stores_coordinates)
+    {
         return [0.0; 2];
     }
     let rows: Vec<_> = outcomes
@@ -87,9 +90,9 @@ pub fn ambiguity(it: &Hypothesis, data: &Observations, outcomes: &[Outcome]) -> 
         .filter(|it| it.is_explained())
         .filter_map(|outcome| {
             let (residual, slopes) =
-                (outcome.measured - outcome.predicted, slopes(it, data, outcome)?);
-            let weight =
-                1.0 / (1.0 + (residual / (2.0 * it.pose.noise_scale)).length_squared()).powi(2);
+                (outcome.measured - outcome.predicted, slopes(hypothesis, data, outcome)?);
+            let weight = 1.0
+                / (1.0 + (residual / (2.0 * hypothesis.pose.noise_scale)).length_squared()).powi(2);
             Some((data.texture.tile(outcome.sample.pixel), weight, slopes, residual))
         })
         .collect();
@@ -117,17 +120,22 @@ pub fn ambiguity(it: &Hypothesis, data: &Observations, outcomes: &[Outcome]) -> 
 }
 
 /// How a sample's residual shrinks with each unknown of the pose and each warp. `None` on a seam.
-fn slopes(it: &Hypothesis, data: &Observations, outcome: &Outcome) -> Option<[DVec3; UNKNOWNS]> {
+fn slopes(
+    hypothesis: &Hypothesis,
+    data: &Observations,
+    outcome: &Outcome,
+) -> Option<[DVec3; UNKNOWNS]> {
     let Outcome { sample, path, .. } = *outcome;
     let predicted = |unknown: usize, step: f64| {
-        let pose =
-            it.pose.moved(from_fn(|at| step * f64::from(at == unknown && it.pose.unknowns()[at])));
-        pose.input(sample).map_or(DVec3::NAN, |n| statistical::predict(it, &pose, path, n))
+        let pose = hypothesis
+            .pose
+            .moved(from_fn(|at| step * f64::from(at == unknown && hypothesis.pose.unknowns()[at])));
+        pose.input(sample).map_or(DVec3::NAN, |n| statistical::predict(hypothesis, &pose, path, n))
     };
-    let values = it.codec.values(path, it.codes(data, sample.pixel));
-    let values = if it.codec.is(|it| it.values == 2) { values.with_z(0.0) } else { values };
+    let values = hypothesis.codec.values(path, hypothesis.codes(data, sample.pixel));
+    let values = if hypothesis.codec.is(|it| it.values == 2) { values.with_z(0.0) } else { values };
     let decoded = |warp: usize, step: f64| {
-        it.codec.reference(Path::Correct).decode(values - step * WARPS[warp](values))
+        hypothesis.codec.reference(Path::Correct).decode(values - step * WARPS[warp](values))
     };
     let at = |unknown: usize, step| {
         if unknown < 5 { predicted(unknown, step) } else { decoded(unknown - 5, step) }

@@ -6,19 +6,19 @@ use std::ops::RangeInclusive;
 
 /// The fraction of a frame's pixels that may be outliers. Two saves of one frame can differ on a few
 /// silhouette pixels; and normals from depth are wrong on slivers (from the sweep).
-pub const STRAYS_WITH_REFERENCE: f64 = 5e-5;
-pub const STRAYS_BESIDE_DEPTH: f64 = 0.003;
+pub const OUTLIERS_WITH_REFERENCE: f64 = 5e-5;
+pub const OUTLIERS_WITH_DEPTH: f64 = 0.003;
 /// Those of them that may hold no normal at all, which no sliver explains: a few silhouette pixels.
 pub const CLEARED: f64 = 3e-4;
 /// More are allowed for each pixel that a lossy fault changes, since its seams magnify the least noise (from the sweep).
-pub const STRAYS_OF_FAULT: f64 = 0.005;
+pub const OUTLIERS_OF_FAULT: f64 = 0.005;
 /// The fraction that may be a few steps off, since Vulkan gives divisions and sines only a bound.
 pub const IMPRECISE: f64 = 0.01;
 /// The fraction of the pixels beside a jump in depth that may be outliers. A resolve blends them all.
 pub const BLENDED_EDGES: f64 = 0.15;
 
 /// The least mean log-likelihood ratio: the surfaces must make a sample 1.6 times likelier than chance.
-pub const LEAST_RATIO: f64 = 0.5;
+pub const MIN_RATIO: f64 = 0.5;
 /// Hypotheses fit alike if their losses differ by less than this many standard errors (p = 0.006).
 pub const STANDARD_ERRORS: f64 = 2.5;
 /// What a fault that touches nothing can gain in that ratio, and the most that chance is allowed (from the sweep).
@@ -26,17 +26,17 @@ pub const RATIO_SLACK: RangeInclusive<f64> = 0.02..=0.25;
 
 /// A decoded normal this near its prediction came from the predicted code. Another is a step away.
 pub const EXACT_IN_STEPS: f64 = 0.2;
-/// How far like directions may lean alike, in steps. Truncation leans by at least 0.7.
+/// The maximum bias in one direction bin, in quantisation steps. Truncation has at least 0.7.
 pub const BIAS_IN_STEPS: f64 = 0.45;
-/// The same beside depth: 1.5 degrees for the error of its normals, and a part of the noise scale (from the sweep).
-pub const BIAS_BESIDE_DEPTH: [f64; 2] = [0.026, 0.3];
-/// How far a tile of the screen, or a cell of directions, may lean: 5 degrees, and a multiple of the noise scale (from the sweep).
-pub const LEAN: [f64; 2] = [0.09, 2.4];
+/// The same with depth as the reference: 1.5 degrees for the error of its normals, and a part of the noise scale (from the sweep).
+pub const BIAS_WITH_DEPTH: [f64; 2] = [0.026, 0.3];
+/// The maximum bias of a screen tile or a direction bin: 5 degrees, and a multiple of the noise scale (from the sweep).
+pub const LOCAL_BIAS: [f64; 2] = [0.09, 2.4];
 /// Fewer samples of a tile, or of a cell, are a sliver at a silhouette or one bump (from the sweep).
-pub const FEWEST_IN_TILE: f64 = 16.0;
-pub const FEWEST_IN_CELL: f64 = 5.0;
-/// How many samples may be in cells that lean more, as those that only silhouettes have do (from the sweep).
-pub const IN_LEANING_CELLS: usize = 48;
+pub const MIN_IN_TILE: f64 = 16.0;
+pub const MIN_IN_CELL: f64 = 5.0;
+/// How many samples may be in bins with more bias, as those that only silhouettes have do (from the sweep).
+pub const MAX_IN_BIASED_CELLS: usize = 48;
 /// How many times the scatter within a tile the noise scale may be, since bumps can be wider than a tile.
 pub const NOISE_OVER_SCATTER: f64 = 2.0;
 /// How far another smooth decoder that fits as well may move the normals: 2 degrees if it surely
@@ -44,15 +44,15 @@ pub const NOISE_OVER_SCATTER: f64 = 2.0;
 pub const AMBIGUITY: [f64; 2] = [0.035, 0.12];
 /// The noise scale of a frame with no normal maps: 2 degrees.
 pub const SMOOTH: f64 = 0.035;
-/// Normal maps that are stronger than 12 degrees hide a lean of 30.
-pub const MOST_NOISE: f64 = 0.21;
+/// Normal maps that are stronger than 12 degrees hide a bias of 30.
+pub const MAX_NOISE: f64 = 0.21;
 
 /// How many directions the data must have, and how far apart. Two fix a rotation, and a camera has
 /// two unknowns more, so a fit needs several times that many to be tested by them.
 pub const EXACT_DIRECTIONS: (usize, f64) = (4, 0.06);
 pub const FITTED_DIRECTIONS: (usize, f64) = (12, 0.06);
 pub const DEPTH_DIRECTIONS: (usize, f64) = (12, 0.25);
-/// How many directions a fault must change, with a reference and beside depth. One flat face could
+/// How many directions a fault must change, with a reference and with depth as the reference. One flat face could
 /// be wrong in most ways by chance.
 pub const FAULT_DIRECTIONS: [(usize, f64); 2] = [(3, 0.06), (8, 0.06)];
 

@@ -29,7 +29,7 @@ use crate::{
 };
 
 /// How many of the passes that write targets are debugged.
-const MOST_PASSES: usize = 2;
+const MAX_PASSES: usize = 2;
 
 /// What the user has said of a capture.
 pub struct Wanted<'a> {
@@ -77,18 +77,15 @@ pub fn diagnose(path: &Path, wanted: &Wanted) -> Result<(Diagnosis, Located)> {
             let (reading, texture, outputs) =
                 readers::observe(&mut replay, &target, &writer, &readers)?;
             let Layout { channels, format, .. } = writer.hypothesis.layout;
-            let known = Known {
-                channels: Some(channels),
-                format: Some(format),
-                ..target.beside_depth.known
-            };
+            let known =
+                Known { channels: Some(channels), format: Some(format), ..target.with_depth.known };
             let samples = [writer.inputs, outputs].concat();
             let data = Observations::new(texture, samples, Source::Shaders, writer.noise, known);
             let of_shaders = diagnose::diagnose(&data);
             // With the codec known, depth is asked only about the normals that go into it.
             let encodings = Vec::from_iter(of_shaders.best.and_then(|it| it.codec.encoding));
-            target.beside_depth.known = Known { encodings, faults: vec![&NEGATED], ..data.known };
-            of_shaders.with_reading(reading).beside_depth(diagnose::diagnose(&target.beside_depth))
+            target.with_depth.known = Known { encodings, faults: vec![&NEGATED], ..data.known };
+            of_shaders.with_reading(reading).with_depth(diagnose::diagnose(&target.with_depth))
         }
         None => {
             let largest = target
@@ -116,10 +113,10 @@ pub fn diagnose(path: &Path, wanted: &Wanted) -> Result<(Diagnosis, Located)> {
 /// A fault can hide the normals from the depth's test, so all the outputs of the leading passes get their turn.
 fn find_writer(replay: &mut Replay, targets: &[Target]) -> Result<Option<(usize, Writer)>> {
     let mut passes = foldhash::HashSet::default();
-    for leader in targets.iter().filter(|it| passes.insert(it.last_event())).take(MOST_PASSES) {
+    for leader in targets.iter().filter(|it| passes.insert(it.last_event())).take(MAX_PASSES) {
         let draws = debug_writers(replay, leader)?;
         let of_target = |(index, target): (usize, &Target)| {
-            let data = &target.beside_depth;
+            let data = &target.with_depth;
             let fitted = target
                 .diagnosis
                 .best
@@ -150,7 +147,7 @@ fn find_writer(replay: &mut Replay, targets: &[Target]) -> Result<Option<(usize,
 /// Each pixel is debugged in the draw that last changed it, which a binary search finds.
 fn debug_writers(replay: &mut Replay, target: &Target) -> Result<Vec<Debugged>> {
     let (texture, picks, writers) =
-        (&*target.beside_depth.texture, target.picks(), &target.written.writers);
+        (&*target.with_depth.texture, target.picks(), &target.written.writers);
     let mut final_after = HashMap::default();
     let mut by_draw: Vec<(u32, Vec<usize>)> = Vec::new();
     for &pixel in &picks {

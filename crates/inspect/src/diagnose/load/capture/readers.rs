@@ -11,10 +11,10 @@ use super::{
 };
 use crate::diagnose::{
     model::{PROBES, Path, Sample, Texture},
-    report::Reading,
+    report::DecoderSearch,
 };
 
-const MOST_READERS: usize = 3;
+const MAX_READERS: usize = 3;
 
 pub struct Reader<'a> {
     pub event: u32,
@@ -59,7 +59,7 @@ pub fn chosen<'a>(
             .filter_map(|id| frame.resource(*id))
             .all(|it| it.size == target.written.resource.size)
     });
-    listed.truncate(MOST_READERS);
+    listed.truncate(MAX_READERS);
     listed
 }
 
@@ -69,18 +69,18 @@ pub fn observe(
     target: &Target,
     writer: &Writer,
     readers: &[Reader],
-) -> Result<(Reading, Arc<Texture>, Vec<Sample>)> {
-    let saved = &target.beside_depth.texture;
+) -> Result<(DecoderSearch, Arc<Texture>, Vec<Sample>)> {
+    let saved = &target.with_depth.texture;
     let unseen = if writer.decodes_on_fetch() {
-        Reading::Trivial
+        DecoderSearch::Trivial
     } else {
-        Reading::Unseen(readers.iter().map(|it| it.event).collect())
+        DecoderSearch::Unseen(readers.iter().map(|it| it.event).collect())
     };
     let mut taken = (unseen, saved.clone(), Vec::new());
     for &Reader { event, copy } in readers {
         if let Some(reason) = replay.why_not_debuggable(event)? {
-            if let Reading::Unseen(_) = taken.0 {
-                taken.0 = Reading::NotDebuggable(event, reason);
+            if let DecoderSearch::Unseen(_) = taken.0 {
+                taken.0 = DecoderSearch::NotDebuggable(event, reason);
             }
             continue;
         }
@@ -104,7 +104,7 @@ pub fn observe(
         let debugged = Debugged::run(replay, event, target.view.viewport, &pixels)?;
         let found =
             (debugged.pixels.len() >= 3).then(|| traces::outputs(&debugged, &texture, writer));
-        let seen = || Reading::Seen { event, copy: copy.map(|it| it.name.clone()) };
+        let seen = || DecoderSearch::Seen { event, copy: copy.map(|it| it.name.clone()) };
         match found.flatten() {
             Some((outputs, false)) => return Ok((seen(), texture, outputs)),
             Some((outputs, true)) if taken.2.is_empty() => taken = (seen(), texture, outputs),
@@ -117,12 +117,16 @@ pub fn observe(
 /// A reader that is handed its texels can be handed any, so it is tried on the whole sphere
 /// whichever way the frame faces. Gives the target with those texels, and the pixels to debug.
 fn with_probes(target: &Target, writer: &Writer, picks: &[usize]) -> (Texture, Vec<usize>) {
-    let (data, it) = (&target.beside_depth, &writer.hypothesis);
+    let (data, hypothesis) = (&target.with_depth, &writer.hypothesis);
     let mut texture = Texture::clone(&data.texture);
     let spare = data.first(100).iter().map(|it| it.pixel).filter(|pixel| !picks.contains(pixel));
     let probes: Vec<_> = spare.zip(&PROBES[..2]).collect();
     for &(pixel, n) in &probes {
-        it.layout.write(&mut texture, pixel, it.codec.reference(Path::Correct).store(*n));
+        hypothesis.layout.write(
+            &mut texture,
+            pixel,
+            hypothesis.codec.reference(Path::Correct).store(*n),
+        );
     }
     let kept = picks.iter().copied().take(picks.len().saturating_sub(probes.len()).max(3));
     (texture, probes.into_iter().map(|(pixel, _)| pixel).chain(kept).collect())

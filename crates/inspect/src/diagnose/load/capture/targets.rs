@@ -19,7 +19,7 @@ use crate::diagnose::{
 };
 
 /// Of those that are drawn with depth, and of those that are written later without.
-const MOST_TARGETS: [usize; 2] = [8, 6];
+const MAX_TARGETS: [usize; 2] = [8, 6];
 
 /// A colour target, the events that fill it, and the last draw into the depth that goes with it.
 pub struct Written<'a> {
@@ -32,7 +32,7 @@ pub struct Written<'a> {
 pub struct Target<'a> {
     pub written: Written<'a>,
     pub view: View,
-    pub beside_depth: Observations,
+    pub with_depth: Observations,
     pub diagnosis: Diagnosis,
 }
 
@@ -43,7 +43,7 @@ impl Target<'_> {
 
     /// The pixels to debug, the most telling first.
     pub fn picks(&self) -> Vec<usize> {
-        let (data, best) = (&self.beside_depth, self.diagnosis.best.as_ref());
+        let (data, best) = (&self.with_depth, self.diagnosis.best.as_ref());
         let samples = data.first(data.spread);
         let normal = |sample: &Sample| {
             best.map_or(data.rough_normal(sample), |it| it.pose.input(sample)).unwrap_or_default()
@@ -88,7 +88,7 @@ impl Target<'_> {
     /// A lit image follows the geometry too, but a full-screen pass drew it.
     fn likeness_to_normals(&self) -> (bool, i64) {
         let fit =
-            |it| Some(Aligner::coarse(it, &self.beside_depth, 600)?.evaluate(it.pose).mean_ratio());
+            |it| Some(Aligner::coarse(it, &self.with_depth, 600)?.evaluate(it.pose).mean_ratio());
         let ratio = self.diagnosis.best.as_ref().and_then(fit).unwrap_or(f64::MIN);
         let has_geometry = self.written.writers.iter().any(|it| it.has_geometry());
         (has_geometry || self.is_located(), (1000.0 * ratio) as i64)
@@ -100,7 +100,7 @@ pub fn find<'a>(replay: &mut Replay, frame: &'a Frame, wanted: &Wanted) -> Resul
     let (mut targets, mut depths, mut failures) = (Vec::new(), HashMap::default(), Vec::new());
     let (drawn, later): (Vec<_>, _) =
         candidates(frame, wanted)?.into_iter().partition(|it| it.writers[0].depth != 0);
-    for (group, most) in [drawn, later].into_iter().zip(MOST_TARGETS) {
+    for (group, most) in [drawn, later].into_iter().zip(MAX_TARGETS) {
         if targets.iter().any(Target::is_located) {
             break;
         }
@@ -153,8 +153,8 @@ fn observe<'a>(
             is_mirrored: wanted.is_mirrored,
             ..Known::default()
         };
-        let beside_depth = surfaces.observe(texture, known);
-        Ok(Target { written, view, diagnosis: diagnose(&beside_depth), beside_depth })
+        let with_depth = surfaces.observe(texture, known);
+        Ok(Target { written, view, diagnosis: diagnose(&with_depth), with_depth })
     }))
 }
 
@@ -171,15 +171,15 @@ fn candidates<'a>(frame: &'a Frame, wanted: &Wanted) -> Result<Vec<Written<'a>>>
     );
     if let Some(name) = wanted.target {
         let choices: Vec<_> = found.iter().map(|it| it.resource.to_string()).collect();
-        let is_exact = |Written { resource: it, .. }: &Written| {
-            it.name == name || name.rsplit(':').next() == Some(&it.id.to_string())
+        let is_exact = |Written { resource, .. }: &Written| {
+            resource.name == name || name.rsplit(':').next() == Some(&resource.id.to_string())
         };
         let has_exact = found.iter().any(is_exact);
-        found.retain(|it| {
+        found.retain(|written| {
             if has_exact {
-                is_exact(it)
+                is_exact(written)
             } else {
-                it.resource.name.to_lowercase().contains(&name.to_lowercase())
+                written.resource.name.to_lowercase().contains(&name.to_lowercase())
             }
         });
         ensure!(
@@ -189,10 +189,14 @@ fn candidates<'a>(frame: &'a Frame, wanted: &Wanted) -> Result<Vec<Written<'a>>>
         );
     }
     // A G-buffer is large, read later, drawn to with others, and filled early.
-    found.sort_by_key(|Written { resource: it, writers, .. }| {
+    found.sort_by_key(|Written { resource, writers, .. }| {
         let indices: u64 = writers.iter().map(|draw| u64::from(draw.indices)).sum();
-        let likelihood =
-            (!it.reads.is_empty(), writers[0].outputs.len() > 1, it.size[0] * it.size[1], indices);
+        let likelihood = (
+            !resource.reads.is_empty(),
+            writers[0].outputs.len() > 1,
+            resource.size[0] * resource.size[1],
+            indices,
+        );
         (Reverse(likelihood), writers[0].event)
     });
     Ok(found)

@@ -162,8 +162,8 @@ pub fn outputs(
         Observations::new(texture.clone(), seen, Source::Shaders, writer.noise, Known::default());
     let correct =
         Hypothesis { codec: writer.hypothesis.codec.without_fault(), ..writer.hypothesis };
-    let explains = |it: &Hypothesis, values: &[DVec3]| {
-        let test = Test::new(it, &data);
+    let explains = |hypothesis: &Hypothesis, values: &[DVec3]| {
+        let test = Test::new(hypothesis, &data);
         reader.samples(values, as_output).all(|it| test.explains(&it))
     };
     // A correct normal that is mirrored afterwards was only a step on the way.
@@ -185,9 +185,9 @@ pub fn outputs(
     if unit.is_none() && reader.unit_vectors(1e-5).any(has_same_angles) {
         values.iter_mut().for_each(|n| *n = n.normalize());
     }
-    let is_texel = |it: Sample| {
-        it.output.is_some_and(|n| {
-            n.distance(correct.layout.vector(texture, it.pixel).normalize()) < 0.02
+    let is_texel = |sample: Sample| {
+        sample.output.is_some_and(|n| {
+            n.distance(correct.layout.vector(texture, sample.pixel).normalize()) < 0.02
         })
     };
     let proves_nothing =
