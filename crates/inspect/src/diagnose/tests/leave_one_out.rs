@@ -91,7 +91,7 @@ fn run(
                     stored,
                     decoded,
                 }
-                .observe(&[Part::Encoder, Part::Decoder]),
+                .observe(&[TestedStage::Encoder, TestedStage::Decoder]),
             };
             let mut data = data.unwrap();
             (data.known.encodings, data.known.faults) = (known.encodings, known.faults);
@@ -157,7 +157,7 @@ fn objection(
 #[test]
 fn nothing_else_is_named_for_a_row_that_is_left_out() {
     let variable = |name, default| std::env::var(name).map_or(default, |it| it.parse().unwrap());
-    let (one_in, mut random) = (variable("LEAVE_OUT", 10), Rng::with_seed(variable("SEED", 1)));
+    let (one_in, mut random) = (variable("LEAVE_OUT", 6), Rng::with_seed(variable("SEED", 1)));
     let plain = |encoding: &'static Encoding, format| {
         Codec::new(encoding, <&Format>::named(format).unwrap(), Quirks::default())
     };
@@ -166,6 +166,7 @@ fn nothing_else_is_named_for_a_row_that_is_left_out() {
         let hosts =
             [("oct", "rg8"), ("oct", "rg16-snorm"), ("spheremap", "rg16"), ("xyz", "rgba8")];
         let hosts = hosts.map(|(encoding, format)| plain(Choice::named(encoding).unwrap(), format));
+        // A filter needs the neighbours of each pixel, which most routes lack.
         let faulty = hosts.iter().flat_map(|it| it.with_faults(&Known::default()));
         rows.extend(random.choice(Vec::from_iter(
             faulty.filter(|it| it.fault == fault && it.filter().is_none()),
@@ -174,7 +175,8 @@ fn nothing_else_is_named_for_a_row_that_is_left_out() {
 
     let (mut failures, mut count) = (Vec::new(), 0);
     for (codec, route) in rows.iter().flat_map(|it| ROUTES.map(|route| (it, route))) {
-        // Pixels show only a decoder, and a wrong one is then another encoding's correct one.
+        // Two pairings are left out. Pixels cannot show an encoder's fault. And with `wrong-decoder` out of
+        // the catalogue, a pixel of it is rightly taken for the other encoding's correct one.
         let is_in_decoder = codec.fault.is_of_decoder() && codec.detail == Detail::None;
         if random.u64(..one_in) > 0 || route == Route::Pixels && codec.is_faulty() && !is_in_decoder
         {
