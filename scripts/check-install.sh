@@ -10,10 +10,17 @@ work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 
 git clone --quiet . "$work/checkout"
-(cd "$work/checkout" && cargo package --quiet --locked --no-verify --target-dir "$work/packaged")
+(cd "$work/checkout" && cargo package --quiet --workspace --locked --no-verify --target-dir "$work/packaged")
 mkdir "$work/crate"
-tar -xzf "$work"/packaged/package/octalab-*.crate -C "$work/crate" --strip-components 1
-cargo install --quiet --locked --path "$work/crate" --root "$work/from-package"
+for crate in "$work"/packaged/package/*.crate; do
+    tar -xzf "$crate" -C "$work/crate"
+done
+# A registry would serve the inner crates. Here their own packages stand in for it.
+patches=()
+for inner in assets codec inspect; do
+    patches+=(--config "patch.crates-io.octalab-$inner.path='$(echo "$work/crate/octalab-$inner"-*)'")
+done
+cargo install --quiet "${patches[@]}" --path "$work"/crate/octalab-[0-9]* --root "$work/from-package"
 # A home of its own would fetch every dependency again, so cargo's clone is removed by hand.
 cargo install --quiet --locked --git "file://$work/checkout" --root "$work/from-git" octalab
 for clone in "${CARGO_HOME:-$HOME/.cargo}"/git/db/checkout-*; do

@@ -4,8 +4,8 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
-cargo build --locked --no-default-features --target wasm32-unknown-unknown
-cargo tree --locked --no-default-features --edges normal
+cargo build --locked --package octalab --no-default-features --target wasm32-unknown-unknown
+cargo tree --locked --package octalab --no-default-features --edges normal
 
 # A check links nothing, so the dependencies' C and C++ need not be built. A tool that only leaves
 # an empty archive stands in for each target's compiler and archiver.

@@ -1,4 +1,4 @@
-// The way into a user's codec, which src/tools/user_codec/link.rs links in as SPIR-V.
+// The way into a user's codec, which src/user_codec/link.rs links in as SPIR-V.
 
 uvec4 codec_input;
 uvec4 codec_output;

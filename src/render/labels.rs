@@ -73,7 +73,7 @@ fn inset(painter: &Painter, area: Rect) {
     );
 }
 
-/// Names the tiles of the `targets` view, which `shown_pixel` in `views.glsl` lays out.
+/// Names the tiles of the `targets` view, which `shown_pixel` in `view.frag` lays out.
 fn tiles(painter: &Painter) {
     let whole = painter.clip_rect();
     let tile = vec2((whole.width() / 2.0).min(whole.height() * 2.0 / 3.0), whole.height() / 2.0);

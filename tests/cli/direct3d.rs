@@ -96,7 +96,8 @@ fn a_replay_that_fails_says_why_and_gives_no_verdict() {
 #[test]
 #[cfg_attr(not(feature = "desktop-tests"), ignore = "needs --features desktop-tests")]
 fn the_script_is_python_3_6_and_ends_its_process_on_any_input() {
-    let script = concat!(env!("CARGO_MANIFEST_DIR"), "/src/tools/diagnose/load/capture/replay.py");
+    let script =
+        concat!(env!("CARGO_MANIFEST_DIR"), "/crates/inspect/src/diagnose/load/capture/replay.py");
     let python = |code: &str| {
         Sandbox::new()
             .program("/usr/bin/python3")
