@@ -177,7 +177,12 @@ fn a_normal_view_also_gives_its_remap_its_space_and_its_bits() {
             (changed(crate::catalogue::srgb::from_linear), "gamma", "debug view"),
             (changed(|it| it / 2.0 + 0.5), "remapped-twice", ""),
             (shoot("xyz:rgba8:clamped-write", "stored"), "clamped-write", ""),
-            (shoot("xyz:rgba8:missing-remap", "normals"), "missing-remap", ""),
+            // A decoder with one remap too few gives the same normals as an encoder with one too many.
+            (
+                shoot("xyz:rgba8:missing-remap", "normals"),
+                "insufficient",
+                "missing-remap and remapped-twice",
+            ),
             (shoot("oct:rg8:double-remap", "normals"), "double-remap", ""),
             (shoot("oct:rg8:no-backface-flip", "normals"), "no-backface-flip", "back-face"),
         ] {

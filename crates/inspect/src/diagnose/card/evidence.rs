@@ -320,7 +320,7 @@ impl Evidence for Option<CardEvidence<'_>> {
         if reading.ranked.iter().any(is_alternative) {
             return Err(reading.weakness());
         }
-        if reading.normal_view.as_ref().is_some_and(|view| view.is_ambiguous) {
+        if reading.normal_view.as_ref().is_some_and(|view| !view.alternatives.is_empty()) {
             return Err(Doubt::Card(CardDoubt::AmbiguousColors));
         }
         let of_picture = [

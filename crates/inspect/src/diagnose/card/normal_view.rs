@@ -19,8 +19,8 @@ const MARGIN: f64 = 0.5;
 
 pub struct NormalView {
     pub fault: Option<&'static Fault>,
-    /// Whether another transfer, with another fault, fits nearly as well.
-    pub is_ambiguous: bool,
+    /// The other faults that give nearly the same colours.
+    pub alternatives: Vec<&'static str>,
     /// From the card's axes to those of the colours.
     pub rotation: DMat3,
     /// The width of a channel whose rounding would leave the noise that was seen.
@@ -96,11 +96,13 @@ impl NormalView {
         // Where a decoder's fault shows no difference on these normals, the simpler account stands.
         let is_close = |other: &&(f64, _, _)| other.0 < best_error + MARGIN;
         let is_faultless = fits.iter().filter(is_close).any(|other| other.1.is_none());
-        let is_ambiguous =
-            !is_faultless && fits.iter().filter(is_close).any(|other| other.1 != fault);
+        let close = fits.iter().filter(is_close).filter_map(|other| other.1);
+        let mut alternatives =
+            Vec::from_iter(close.filter(|it| !is_faultless && Some(*it) != fault));
+        alternatives.dedup();
         Some(Self {
             fault: fault.filter(|_| !is_faultless).map(causes::named),
-            is_ambiguous,
+            alternatives,
             rotation,
             bits: bits(view),
         })

@@ -51,7 +51,18 @@ pub fn describe(reading: Option<&CardEvidence>, verdict: &Verdict) -> Diagnosis 
                 "No known cause explains these tiles of the test card: {}.",
                 named(TileVerdict::Unexplained)
             ),
-            Verdict::Insufficient(doubt) => advice(doubt).into(),
+            Verdict::Insufficient(doubt) => {
+                match (doubt, reading.and_then(|it| it.normal_view.as_ref())) {
+                    (
+                        Doubt::Card(CardDoubt::AmbiguousColors),
+                        Some(NormalView { fault: Some(fault), alternatives, .. }),
+                    ) => format!(
+                        "The normals are wrong, but {fault} and {} give these same colours. A capture can tell them apart.",
+                        alternatives.join(" and ")
+                    ),
+                    _ => advice(doubt).into(),
+                }
+            }
         },
     );
     if let Some(reading) = reading {
@@ -234,9 +245,6 @@ fn advice(doubt: &Doubt) -> &'static str {
         }
         Doubt::Card(CardDoubt::TooDark) => {
             "The test card is too dark. Raise the exposure, or light it from the front and one corner."
-        }
-        Doubt::Card(CardDoubt::AmbiguousColors) => {
-            "The colours are not the normals themselves, but several faults would give these same colours. Look at the card from another side, or give a capture."
         }
         _ => {
             "Under this light, wrong normals on the test card could look right, or like other wrong ones. Use one distant light from a corner of the card, about 45 degrees off its axis, or a normal view."
