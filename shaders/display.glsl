@@ -14,11 +14,21 @@ vec3 tone_mapped(vec3 light) {
     return mix(vec3(new_peak), light * new_peak / peak, 1.0 / (1.0 + DESATURATION * (peak - new_peak)));
 }
 
-// There is no dither, which would hide the steps that the normals made.
-vec3 displayed(vec3 light) {
+// For a target of 16-bit floats. Later passes would spread one pixel's NaN or infinity to others.
+vec3 storable(vec3 light) {
+    return mix(clamp(light, 0.0, 30000.0), vec3(0.0), isnan(light));
+}
+
+// Still linear, but from 0 to 1.
+vec3 exposed(vec3 light) {
     light *= frame.exposure;
 #if SHADING_STUDIO
     light = tone_mapped(light);
 #endif
-    return linear_to_srgb(clamp(light, 0.0, 1.0));
+    return clamp(light, 0.0, 1.0);
+}
+
+// There is no dither, which would hide the steps that the normals made.
+vec3 displayed(vec3 light) {
+    return linear_to_srgb(exposed(light));
 }

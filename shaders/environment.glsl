@@ -44,8 +44,12 @@ vec3 radiance(vec3 direction, float roughness) {
     return RADIANCE_SCALE * mix(sample_tile(sharper, uv), sample_tile(sharper + 1, uv), level - float(sharper));
 }
 
-// GGX reflects F0 * x + y of an even light (Karis 2013, "Real Shading in Unreal Engine 4").
-vec2 reflectance(float n_v, float roughness) {
-    return sample_tile(LEVELS, vec2(n_v, roughness)).xy;
+// How much of an even light GGX reflects. One bounce gives F0 * x + y of a table (Karis 2013, "Real Shading in
+// Unreal Engine 4"). The light that bounces on between microfacets is put back, so that white loses none
+// (Fdez-Aguera 2019, "A Multiple-Scattering Microfacet Model for Real-Time Image-based Lighting").
+vec3 reflectance(float n_v, float roughness, vec3 f0) {
+    vec2 table = sample_tile(LEVELS, vec2(clamp(n_v, 0.0, 1.0), roughness)).xy;
+    vec3 bounces_on = (f0 + (1.0 - f0) / 21.0) * (1.0 - table.x - table.y);
+    return (f0 * table.x + table.y) / (1.0 - bounces_on);
 }
 #endif

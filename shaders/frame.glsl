@@ -3,12 +3,18 @@
 // Its twin is FrameUniform in src/render/resources/uniforms.rs.
 layout(binding = 0) uniform Frame {
     mat4 world_to_view;
-    mat4 clip_to_view;
     vec4 error_colors[17];
+    // A scale and an offset, from a place in the picture to the x and y of its ray at z = -1.
+    vec4 place_to_ray;
     vec3 to_light_ws;
     float focus_distance;
     vec3 background;
     float stretch_factor;
+    vec3 sun;
+    float near;
+    vec3 ambient;
+    // From 0 to 1. It differs in each frame that TAA averages.
+    float noise_phase;
     vec2 size;
     float stretch_pivot;
     float error_low_deg;
@@ -35,10 +41,18 @@ vec3 stored_to_world(vec3 n) {
 #endif
 }
 
-// From a place in the picture, in pixels, and the depth there.
+// From a place in the picture, in pixels. TAA's jitter is taken into account.
+vec3 view_ray(vec2 place) {
+    return vec3(place * frame.place_to_ray.xy + frame.place_to_ray.zw, -1.0);
+}
+
+// Depth is reversed: 1 at the near plane, and 0 at infinity, where nothing was drawn.
 vec3 view_position(vec2 place, float depth) {
-    vec4 position = frame.clip_to_view * vec4(2.0 * place / frame.size - 1.0, depth, 1.0);
-    return position.xyz / position.w;
+    return view_ray(place) * (frame.near / depth);
+}
+
+vec3 world_to_view(vec3 direction) {
+    return mat3(frame.world_to_view) * direction;
 }
 
 // IEC 61966-2-1.

@@ -44,13 +44,16 @@ struct Surface {
     float metallic;
 };
 
-// Depth is reversed: 1 at the near plane, and 0 at infinity, where nothing was drawn.
+float read_depth(ivec2 pixel) {
+    return texelFetch(depth_target, pixel, 0).r;
+}
+
 bool is_background(ivec2 pixel) {
-    return texelFetch(depth_target, pixel, 0).r == 0.0;
+    return read_depth(pixel) == 0.0;
 }
 
 vec3 position_from_depth(ivec2 pixel) {
-    return view_position(vec2(pixel) + 0.5, texelFetch(depth_target, pixel, 0).r);
+    return view_position(vec2(pixel) + 0.5, read_depth(pixel));
 }
 
 // In world space, whichever space it is stored in.
@@ -68,5 +71,14 @@ Surface read_surface(ivec2 pixel, vec3 normal_ws) {
     vec2 material = texelFetch(normal_target, pixel, 0).ba;
 #endif
     return Surface(pixel, normal_ws, position_from_depth(pixel), color.rgb, material.x, material.y);
+}
+
+vec3 toward_eye(Surface surface) {
+    return normalize(-surface.position_vs) * mat3(frame.world_to_view);
+}
+
+// How much it reflects head on. For anything but a metal that is about 4%.
+vec3 f0_of(Surface surface) {
+    return mix(vec3(0.04), surface.base_color, surface.metallic);
 }
 #endif

@@ -27,10 +27,13 @@ void main() {
     float wrapped = 0.5 * dot(normal, frame.to_light_ws) + 0.5;
     float half_lambert = wrapped * wrapped;
 
-    // 4. Multiply it by the surface's colour, and add whatever else the lighting model has.
-    vec3 light = shade(read_surface(pixel, normal), half_lambert);
+        // 4. Multiply it by the surface's colour, and add whatever else the lighting model and the effects have.
+    Surface surface = read_surface(pixel, normal);
+    vec3 light = shade(surface, half_lambert) + light_of_lamps(surface);
 
-#if LINEAR_OUTPUT
+#if HALF_FLOAT_OUTPUT
+    color = vec4(storable(light), 1.0);
+#elif LINEAR_OUTPUT
     color = vec4(light, 1.0);
 #else
     color = vec4(displayed(light), 1.0);

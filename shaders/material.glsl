@@ -21,7 +21,7 @@ layout(binding = OCCLUSION_MAP) uniform sampler2D occlusion_map;
 // By its winding or by its normal. At a silhouette, a smooth normal may point a little away.
 bool is_turned_away() {
     vec3 to_eye_vs = -normalize(view_position(gl_FragCoord.xy, gl_FragCoord.z));
-    return !gl_FrontFacing || dot(mat3(frame.world_to_view) * normalize(normal_ws), to_eye_vs) < -0.3;
+    return !gl_FrontFacing || dot(world_to_view(normalize(normal_ws)), to_eye_vs) < -0.3;
 }
 
 vec4 surface_color() {

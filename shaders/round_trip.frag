@@ -18,7 +18,7 @@ void main() {
 #if UNROUNDED
     value = encoded;
 #else
-    value = quantise(encoded);
+    value = quantise(encoded, 0.0);
 #endif
 }
 #else

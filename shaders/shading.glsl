@@ -1,8 +1,6 @@
 // The lighting models. Each is a `shade` that gives linear light.
 
-vec3 toward_eye(Surface surface) {
-    return normalize(-surface.position_vs) * mat3(frame.world_to_view);
-}
+#include "effects.glsl"
 
 // Magnifies the steps in diffuse light, before any rounding. Only the luminance changes, so the hue
 // stays. The slope is the factor at the pivot, and eases off towards black and towards the
@@ -36,14 +34,36 @@ vec3 stretched(vec3 diffuse) {
 #define WITH_EMISSION(light) light
 #endif
 
+float facing(Surface surface) {
+    return max(dot(surface.normal_ws, frame.to_light_ws), 0.0);
+}
+
+vec3 diffuse_light(Surface surface, vec3 albedo, float half_lambert, bool is_stretched) {
+#if SCENE_LIGHTS
+    // A scene's own sun replaces half-Lambert. More of its ambient light comes from above.
+    vec3 sky = ambient_light(surface) * (1.0 + 0.3 * surface.normal_ws.y);
+    vec3 diffuse = albedo * (sunlight(surface) * facing(surface) + sky);
+    return is_stretched ? stretched(diffuse) : diffuse;
+#else
+    vec3 diffuse = is_stretched ? stretched(albedo * half_lambert) : albedo * half_lambert;
+#if SHADOW_MASK || AMBIENT_OCCLUSION
+    // Half-Lambert is Lambert's direct light, and a rest that stands in for light from all around. A shadow
+    // takes away only the first, and occlusion only the second. Neither is stretched.
+    float direct_share = 0.75 * facing(surface) / max(half_lambert, 0.25);
+    diffuse *= mix(ambient_light(surface), sunlight(surface), direct_share);
+#endif
+    return diffuse;
+#endif
+}
+
 #if SHADING_HALF_LAMBERT
 vec3 shade(Surface surface, float half_lambert) {
-    return WITH_EMISSION(stretched(OCCLUDED(surface.base_color * half_lambert)));
+    return WITH_EMISSION(diffuse_light(surface, OCCLUDED(surface.base_color), half_lambert, true));
 }
 
 #elif SHADING_LAMBERT
 vec3 shade(Surface surface, float half_lambert) {
-    return WITH_EMISSION(stretched(surface.base_color * max(dot(surface.normal_ws, frame.to_light_ws), 0.0)));
+    return WITH_EMISSION(stretched(surface.base_color * facing(surface)) * sunlight(surface));
 }
 
 #elif SHADING_STUDIO
@@ -71,15 +91,15 @@ vec3 shade(Surface surface, float half_lambert) {
     vec3 n = surface.normal_ws;
     vec3 v = toward_eye(surface);
     vec3 h = normalize(v + frame.to_light_ws);
-    float n_l = max(dot(n, frame.to_light_ws), 0.0);
+    float n_l = facing(surface);
     float n_v = max(dot(n, v), 1e-4);
     float alpha = max(surface.roughness * surface.roughness, 1e-3);
 
-    // Schlick 1994. Dielectrics reflect about 4% head on.
-    vec3 f0 = mix(vec3(0.04), surface.base_color, surface.metallic);
-    vec3 fresnel = mix(f0, vec3(1.0), pow(clamp(1.0 - dot(v, h), 0.0, 1.0), 5.0));
+    // Schlick 1994.
+    vec3 fresnel = mix(f0_of(surface), vec3(1.0), pow(clamp(1.0 - dot(v, h), 0.0, 1.0), 5.0));
     vec3 specular = fresnel * ggx_distribution(n, h, alpha) * smith_visibility(n_l, n_v, alpha);
-    return WITH_EMISSION(stretched(n_l * surface.base_color * (1.0 - surface.metallic)) + n_l * PI * specular);
+    vec3 light = stretched(n_l * surface.base_color * (1.0 - surface.metallic)) + n_l * PI * specular;
+    return WITH_EMISSION(light * sunlight(surface));
 }
 
 #elif SHADING_STRIPES

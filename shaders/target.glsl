@@ -1,6 +1,8 @@
 // The normal target's format: its remap, and the values that it can hold. Each codec's file has
 // these for its own default format, and gives way to this.
 
+#include "noise.glsl"
+
 #define CUSTOM_TARGET
 
 #if UNORM_TARGET
@@ -76,21 +78,18 @@ uvec4 to_word(vec4 halves) {
 }
 
 #define TEXEL uvec4
-#define quantise to_word
+
+uvec4 quantise(vec4 halves, float noise_phase) {
+    return to_word(halves);
+}
 #else
 #define TEXEL vec4
 
-// From 0 to 1, and any small patch of pixels gets an even spread of values
-// (Jimenez 2014, "Next Generation Post Processing in Call of Duty: Advanced Warfare").
-float interleaved_gradient_noise(vec2 pixel) {
-    return fract(52.9829189 * fract(dot(pixel, vec2(0.06711056, 0.00583715))));
-}
-
 // Vulkan lets a device store either neighbouring code. A value on the grid leaves it no choice.
-vec4 quantise(vec4 texel) {
+vec4 quantise(vec4 texel, float noise_phase) {
 #if ROUNDING_DITHER
     // Just under half a step either way, so that a value on the grid stays there.
-    float noise = 0.99 * (interleaved_gradient_noise(gl_FragCoord.xy) - 0.5);
+    float noise = 0.99 * (interleaved_gradient_noise(gl_FragCoord.xy, noise_phase) - 0.5);
     // |x| and |y| move opposite ways, along the diagonal of an octahedral cell that is shorter on the sphere.
     texel += noise * sign(from_target(texel)) * vec4(1.0, -1.0, 1.0, 1.0) / CODE_MAX;
 #endif

@@ -3,11 +3,15 @@
 // The debug views: each shows something that goes into the lit picture.
 
 #include "gbuffer.glsl"
+#include "display.glsl"
 
 layout(binding = LIT_PICTURE) uniform sampler2D lit_picture;
 #if ATTRIBUTE
 // What the view's own pass over the triangles drew.
 layout(binding = ATTRIBUTE) uniform sampler2D attribute_target;
+#endif
+#if EFFECT_RESULT
+layout(binding = EFFECT_RESULT) uniform sampler2D effect_result;
 #endif
 layout(location = 0) out vec4 color;
 
@@ -104,6 +108,12 @@ vec3 show(Surface surface) {
     // U is red and V is green. The chequers show stretching.
     vec2 chequer = floor(16.0 * drawn.xy);
     return vec3(fract(drawn.xy), 0.25) * mix(0.8, 1.0, mod(chequer.x + chequer.y, 2.0));
+#elif EFFECT_RESULT
+    vec4 result = textureLod(effect_result, gl_FragCoord.xy / frame.size, 0.0);
+    return IS_LIGHT ? displayed(result.rgb) : result.rrr;
+#else
+    // The scene has nothing for this effect to work on.
+    return vec3(0.0);
 #endif
 }
 

@@ -9,7 +9,7 @@ use super::state::{Inspector, State};
 use crate::{
     lessons::explorer::Screen,
     render::{CompareStyle, Light, labels},
-    scene::{from_angles, to_angles},
+    scene::{Room, from_angles, to_angles},
 };
 
 /// How near the pointer must be to take hold of something, in points.
@@ -20,6 +20,12 @@ pub fn interact(ui: &Ui, state: &mut State, whole: Rect, free: Rect) {
     let picture = ui.interact(free, Id::new("picture"), Sense::click_and_drag());
     let settings = &mut state.presentation.settings;
 
+    let is_indoors = state.presentation.scene.staging.room == Some(Room::Hall);
+    let is_walking = state.walk.as_ref().is_some_and(|walk| walk.has_begun || is_indoors);
+    if state.walk.as_mut().is_some_and(|walk| walk.advance(&mut settings.camera)) {
+        ui.ctx().request_repaint();
+    }
+
     let moved = picture.drag_delta() / whole.height();
     let moved = dvec2(moved.x.into(), (-moved.y).into());
     if moved != glam::DVec2::ZERO {
@@ -29,6 +35,7 @@ pub fn interact(ui: &Ui, state: &mut State, whole: Rect, free: Rect) {
                     Light::From(from_angles(to_angles(settings.to_light()) + PI * moved))
             }
             true => settings.camera.orbit(-PI * moved),
+            false if is_walking => settings.camera.look(0.5 * PI * moved),
             false => settings.camera.pan(moved),
         }
     }

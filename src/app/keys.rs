@@ -21,6 +21,7 @@ pub enum Action {
     Step(Cycle),
     LeaveLesson,
     ToggleCompare,
+    ToggleEffects,
     ToggleDither,
     ToggleStretch,
     ToggleInspector,
@@ -60,6 +61,7 @@ pub static HOTKEYS: &[Hotkey] = &[
     key("S", KeyCode::KeyS, "next scene", Action::Scene),
     key("V", KeyCode::KeyV, "next view", Action::View),
     key("L", KeyCode::KeyL, "next lighting model", Action::Shading),
+    key("X", KeyCode::KeyX, "all effects on or off", |_| Action::ToggleEffects),
     key("C", KeyCode::KeyC, "compare two modes side by side, or stop", |_| Action::ToggleCompare),
     key("D", KeyCode::KeyD, "change how the two are compared", Action::CompareStyle),
     key("T", KeyCode::KeyT, "contrast stretch on or off", |_| Action::ToggleStretch),
@@ -73,19 +75,20 @@ pub static HOTKEYS: &[Hotkey] = &[
         Action::Step(Cycle::Next)
     }),
     key("Left", KeyCode::ArrowLeft, "the step before", |_| Action::Step(Cycle::Previous)),
-    key("Space", KeyCode::Space, "play the fold", |_| Action::TogglePlaying),
+    key("Space", KeyCode::Space, "play or pause what moves", |_| Action::TogglePlaying),
     key("Tab", KeyCode::Tab, "hide or show the panel", |_| Action::TogglePanel),
     key("Home", KeyCode::Home, "reset the camera and the light", |_| Action::ResetCamera),
     key("Esc", KeyCode::Escape, "close the help, or quit", |_| Action::Escape),
 ];
 
 /// What the table cannot say, for the help.
-pub const OTHER_INPUT: [(&str, &str); 8] = [
+pub const OTHER_INPUT: [(&str, &str); 9] = [
     ("Shift", "with a \"next\" key: previous"),
     ("0", "no fault"),
-    ("G, 1 to 9, J, K, O", "a lesson; again for the next step"),
+    ("G, 1 to 9, J, K, O, Y, U, Q", "a lesson; again for the next step"),
     ("drag", "orbit"),
     ("right drag", "pan"),
+    ("right button, W A S D", "walk; drag to look around"),
     ("wheel", "zoom"),
     ("Shift drag", "move the light"),
     ("drop a file", "open a model or a codec"),
@@ -106,9 +109,19 @@ pub fn action_for(typed: &Key, code: Option<KeyCode>, cycle: Cycle) -> Option<Ac
     let row = [Digit0, Digit1, Digit2, Digit3, Digit4, Digit5, Digit6, Digit7, Digit8, Digit9];
     let text = typed.to_text().unwrap_or_default();
     let digit = row.iter().position(|&digit| Some(digit) == code).map(|digit| digit.to_string());
-    let by_place = [(KeyG, "G"), (KeyJ, "J"), (KeyK, "K"), (KeyO, "O")]
-        .into_iter()
-        .find(|(key, _)| Some(*key) == code && !text.is_ascii());
+    let by_place = [
+        (KeyG, "G"),
+        (KeyJ, "J"),
+        (KeyK, "K"),
+        (KeyO, "O"),
+        (KeyY, "Y"),
+        (KeyU, "U"),
+        (KeyQ, "Q"),
+        (KeyZ, "Z"),
+        (KeyA, "A"),
+    ]
+    .into_iter()
+    .find(|(key, _)| Some(*key) == code && !text.is_ascii());
     match digit.as_deref().or(by_place.map(|(_, name)| name)).unwrap_or(text) {
         "0" => return Some(Action::NoFault),
         key if let Some(lesson) = Lesson::on_key(key) => return Some(Action::Lesson(lesson)),

@@ -3,16 +3,17 @@
 use egui::{Align, Button, ComboBox, Layout, RichText, Ui, vec2};
 
 use super::{
+    effects_panel,
     keys::Action,
     state::State,
-    widgets::{WARNING, lines},
+    widgets::{Readings, WARNING, grid, lines},
 };
 use crate::{
     lessons::{Lesson, Place},
     registry::{Choice, Cycle},
 };
 
-pub fn show(ui: &mut Ui, state: &mut State, place: Place) {
+pub fn show(ui: &mut Ui, state: &mut State, place: Place, readings: &Readings) {
     ui.add_space(10.0);
     ui.label(RichText::new(place.lesson.summary).strong().size(17.0));
     ui.label(place.progress());
@@ -41,6 +42,11 @@ pub fn show(ui: &mut Ui, state: &mut State, place: Place) {
     state.presentation.lines().inspect(|it| lines(ui, it));
     ui.add_space(10.0);
     ui.label(RichText::new(format!("Try it: {}", place.step().try_this)).size(15.0).color(WARNING));
+    if place.step().shows_costs {
+        ui.add_space(10.0);
+        grid(ui, "lamps", |ui| effects_panel::lamp_count(ui, state));
+        ui.push_id("lesson", |ui| effects_panel::pass_times(ui, readings));
+    }
     ui.add_space(14.0);
     ui.separator();
     menu(ui, state);

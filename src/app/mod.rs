@@ -3,6 +3,7 @@
 mod canvas;
 mod controls;
 mod debug_panel;
+mod effects_panel;
 mod fold_panel;
 mod keys;
 mod lesson_panel;
@@ -15,6 +16,7 @@ mod state;
 mod tests;
 mod ui;
 mod viewer;
+mod walk;
 mod watch;
 mod widgets;
 

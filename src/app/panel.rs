@@ -4,10 +4,11 @@ use egui::{Button, CollapsingHeader, RichText, Ui};
 
 use super::{
     controls::{Entry, choose, list, number, optional, slider, switch},
+    effects_panel,
     keys::Action,
     lesson_panel, model_panel,
     state::{Inspector, SceneChoice, State},
-    widgets::{self, Readings, WARNING, grid, heading, reading},
+    widgets::{self, Readings, WARNING, grid, heading},
 };
 use crate::{
     catalogue::{Fault, Format, Preset},
@@ -23,7 +24,7 @@ pub fn show(ui: &mut Ui, state: &mut State, readings: &Readings) {
         ui.separator();
     }
     if let Some(place) = state.presentation.lesson {
-        lesson_panel::show(ui, state, place);
+        lesson_panel::show(ui, state, place, readings);
         CollapsingHeader::new("Settings").show_unindented(ui, |ui| settings(ui, state, readings));
     } else {
         ui.add_space(8.0);
@@ -77,16 +78,8 @@ fn settings(ui: &mut Ui, state: &mut State, readings: &Readings) {
     ui.add_space(4.0);
     CollapsingHeader::new("Light, camera and material")
         .show_unindented(ui, |ui| grid(ui, "stage", |ui| stage(ui, state)));
-    CollapsingHeader::new("Pass times").show_unindented(ui, |ui| {
-        let passes = readings
-            .times
-            .iter()
-            .filter(|time| !["read back", "centre", "present"].contains(&time.name));
-        grid(ui, "times", |ui| {
-            passes.for_each(|time| reading(ui, time.name, format!("{:7.2} ms", time.ms)))
-        });
-        ui.small(&readings.device);
-    });
+    CollapsingHeader::new("Pass times")
+        .show_unindented(ui, |ui| effects_panel::pass_times(ui, readings));
     CollapsingHeader::new("Keys").show_unindented(ui, widgets::keys);
 }
 
@@ -246,6 +239,28 @@ fn picture(ui: &mut Ui, state: &mut State) {
     {
         state.set_scene(scene);
     }
+    let scene = state.presentation.scene.clone();
+    if !scene.cameras.is_empty() {
+        let cameras = scene.cameras.iter().map(|it| Entry {
+            value: it.camera,
+            name: it.names.join(" "),
+            summary: "",
+            rejection: it.camera.is_none().then_some("it is orthographic"),
+        });
+        let camera = &mut state.presentation.settings.camera;
+        let current =
+            scene.cameras.iter().find(|it| it.camera == Some(*camera)).map(|it| it.names.join(" "));
+        *camera = list(
+            ui,
+            "camera",
+            "The cameras of the model's file.",
+            &current.unwrap_or_default(),
+            cameras,
+        )
+        .flatten()
+        .unwrap_or(*camera);
+    }
+    effects_panel::switches(ui, state);
     let settings = &mut state.presentation.settings;
     choose(ui, "view (V)", "The lit picture, or something that goes into it.", &mut settings.view);
     choose(ui, "shading (L)", "The lighting model.", &mut settings.shading);

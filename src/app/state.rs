@@ -9,14 +9,14 @@ use std::{
 use anyhow::Result;
 use glam::UVec2;
 
-use super::keys::Action;
+use super::{keys::Action, walk::Walk};
 use crate::{
     catalogue::Format,
     import::Loading,
     inspect::check::CheckedModel,
     lessons::{BuiltIn, Place, Placement, Presentation},
     registry::{Choice, Cycle, others_of},
-    render::{Codec, CodecFile, Compare, Light, Mode, Rounding, Size},
+    render::{Codec, CodecFile, Compare, Effects, Light, Mode, Rounding, Size, View},
     scene::{fold, showroom},
 };
 
@@ -62,6 +62,9 @@ pub struct State {
     pub shows_help: bool,
     /// How far the fold's animation has got, while it plays.
     pub playhead: Option<f64>,
+    /// Whether the lamps, or a camera that turns by itself, have been stopped.
+    pub is_paused: bool,
+    pub walk: Option<Walk>,
     pub notice: Option<Notice>,
     /// Actions that only the viewer can carry out.
     pub for_viewer: Vec<Action>,
@@ -89,6 +92,8 @@ impl State {
             shows_panel: true,
             shows_help: false,
             playhead: None,
+            is_paused: false,
+            walk: None,
             notice: None,
             for_viewer: Vec::new(),
             stretch_to_restore: None,
@@ -107,6 +112,7 @@ impl State {
 
     pub fn apply(&mut self, action: Action) {
         self.notice.take_if(|notice| notice.until.is_none());
+        let is_fold = self.presentation.is_fold();
         let (mode, settings) = (self.mode().clone(), &mut self.presentation.settings);
         match action {
             Action::Format(cycle) => {
@@ -122,7 +128,14 @@ impl State {
                 let next = others_of(self.scenes(), &self.scene_choice(), cycle).next();
                 self.set_scene(next.unwrap_or(self.scene_choice()));
             }
-            Action::View(cycle) => settings.view = settings.view.cycled(cycle),
+            Action::View(cycle) => {
+                let is_on = |view: &&View| view.effect.is_none_or(|it| settings.effects.has(it));
+                settings.view = settings.view.others(cycle).find(is_on).unwrap_or(settings.view);
+            }
+            Action::ToggleEffects if settings.effects == Effects::NONE => {
+                settings.effects = Effects::all()
+            }
+            Action::ToggleEffects => settings.effects = Effects::NONE,
             Action::Shading(cycle) => settings.shading = settings.shading.cycled(cycle),
             Action::CompareStyle(cycle) => match &mut settings.compare {
                 Some(compare) => compare.restyle(compare.style.cycled(cycle)),
@@ -182,12 +195,10 @@ impl State {
             Action::ToggleReadout => self.shows_readout ^= true,
             Action::TogglePanel => self.shows_panel ^= true,
             Action::ToggleHelp => self.shows_help ^= true,
+            Action::TogglePlaying if !is_fold => self.is_paused ^= true,
             Action::TogglePlaying => {
                 self.playhead = self.playhead.is_none().then_some(self.presentation.explorer.morph);
-                if self.playhead.is_some()
-                    && self.presentation.scene.name == fold::NAME
-                    && settings.camera.eye.z > 0.0
-                {
+                if self.playhead.is_some() && settings.camera.eye.z > 0.0 {
                     settings.camera.eye = fold::EYE_ON_THE_OPENING;
                     settings.light = Light::From(fold::EYE_ON_THE_OPENING.normalize());
                 }
@@ -336,6 +347,7 @@ impl State {
                 }
                 (state.playhead, state.inspector, state.shows_readout) =
                     (None, Inspector::Off, false);
+                state.is_paused = false;
                 let shaders = state.presentation.settings.shaders.clone();
                 state.presentation = presentation;
                 state.presentation.settings.shaders = shaders;

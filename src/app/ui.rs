@@ -55,6 +55,9 @@ pub fn show(ui: &mut Ui, state: &mut State, readings: &Readings) -> i32 {
     let whole = ui.ctx().viewport_rect().translate(vec2(shift as f32 / ui.pixels_per_point(), 0.0));
     flicker(ui, state);
     fold_panel::play(ui, state);
+    if !state.is_paused && state.presentation.advance() {
+        ui.ctx().request_repaint();
+    }
     canvas::interact(ui, state, whole, free);
     let mut painter = ui.painter().clone();
     painter.set_clip_rect(whole);

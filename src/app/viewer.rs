@@ -10,7 +10,7 @@ use anyhow::{Context, Result};
 use glam::UVec2;
 use winit::{
     dpi::PhysicalSize,
-    event::WindowEvent,
+    event::{MouseButton, WindowEvent},
     event_loop::{ActiveEventLoop, EventLoopProxy},
     keyboard::ModifiersState,
     raw_window_handle::HasDisplayHandle,
@@ -24,6 +24,7 @@ use super::{
     readout::Readout,
     state::{Inspector, State},
     ui,
+    walk::Walk,
     watch::Watch,
     widgets::Readings,
 };
@@ -132,6 +133,15 @@ impl Viewer {
             WindowEvent::KeyboardInput { event: key, is_synthetic, .. }
                 if !self.egui.egui_ctx().text_edit_focused() =>
             {
+                let State { walk, presentation, .. } = &mut self.state;
+                let camera = &mut presentation.settings.camera;
+                if walk
+                    .as_mut()
+                    .is_some_and(|it| it.on_key(key.physical_key, key.state.is_pressed(), camera))
+                {
+                    self.window.request_redraw();
+                    return Ok(());
+                }
                 let is_plain_press = key.state.is_pressed()
                     && !key.repeat
                     && !is_synthetic
@@ -145,8 +155,13 @@ impl Viewer {
             }
             WindowEvent::DroppedFile(path) => self.open_file(path.clone()),
             other => {
-                if let WindowEvent::ModifiersChanged(modifiers) = other {
-                    self.modifiers = modifiers.state();
+                match other {
+                    WindowEvent::ModifiersChanged(modifiers) => self.modifiers = modifiers.state(),
+                    WindowEvent::MouseInput { button: MouseButton::Right, state, .. } => {
+                        self.state.walk = state.is_pressed().then(Walk::new)
+                    }
+                    WindowEvent::Focused(false) => self.state.walk = None,
+                    _ => {}
                 }
                 if self.egui.on_window_event(&self.window, other).repaint
                     && !self.changes_nothing(other)
@@ -312,6 +327,7 @@ impl Viewer {
             any => *any = self.renderdoc.is_none().then(|| PrewarmQueue::around(&self.state)),
         }
         if is_new
+            || self.renderer.frames_left() > 0
             || was_preparing
             || self.state.preparing.is_some()
             || last.is_some_and(|last| last.inspected != inspected)

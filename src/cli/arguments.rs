@@ -15,11 +15,13 @@ use crate::{
     gpu::{Gpu, GpuOptions, compiler},
     import,
     inspect::check::{self, Mark, Part},
+    io::limits,
     lessons::{BuiltIn, Lesson, Placement, Presentation},
     registry::Choice,
     render::{
-        Codec, CodecFile, Compare, CompareStyle, ErrorScale, Light, MapStorage, Mode, Renderer,
-        RoundTrip, Rounding, ShaderSources, Shading, Size, Space, VertexStorage, View,
+        Codec, CodecFile, Compare, CompareStyle, Effect, Effects, ErrorScale, Light, MapStorage,
+        Mode, Renderer, RoundTrip, Rounding, ShaderSources, Shading, Size, Space, VertexStorage,
+        View,
     },
     scene::{Panorama, Scene, fold},
     user_codec::{Define, Language, Request},
@@ -157,6 +159,15 @@ pub struct FrameFlags {
     /// In pixels [default: 1280x720]
     #[arg(long, value_name = "WxH", allow_hyphen_values = true, value_parser = values::size)]
     size: Option<Size>,
+    /// Any of lights, shadows, ssao, ssr and taa, with commas; or all, or none [default: the scene's own; none for a model]
+    #[arg(long, value_name = "LIST", value_parser = Effects::from_names)]
+    effects: Option<Effects>,
+    /// How many lamps the scene hall has [default: 256]
+    #[arg(long, value_name = "N", conflicts_with = "model", allow_hyphen_values = true, value_parser = within(0..=limits::LAMPS))]
+    lights: Option<usize>,
+    /// Look through a camera of the glTF file
+    #[arg(long, value_name = "NAME_OR_INDEX", requires = "model")]
+    camera: Option<String>,
     /// The camera's place, in the model's own coordinates
     #[arg(long, value_name = "X,Y,Z", allow_hyphen_values = true, value_parser = values::point)]
     eye: Option<DVec3>,
@@ -184,7 +195,7 @@ pub struct FrameFlags {
     /// Draw only this part of the model, as `octalab check` names it
     #[arg(long, value_name = "MESH[:TRIANGLE]", requires = "model", value_parser = values::part)]
     part: Option<Part>,
-    /// The lighting model [default: half-lambert, but studio in the showroom]
+    /// The lighting model [default: half-lambert, but studio in showroom and hall]
     #[arg(long, value_name = "NAME", value_parser = choice::<Shading>())]
     pub shading: Option<Shading>,
     /// An equirectangular .hdr or .exr as the only light; implies --shading studio
@@ -258,10 +269,22 @@ impl Show {
     }
 
     pub fn placement(&self) -> Placement {
-        let FrameFlags { eye, target, fov, light, raking, mark, part, stretch, pivot, .. } =
-            self.frame;
+        let FrameFlags {
+            eye, target, fov, light, raking, mark, part, stretch, pivot, effects, ..
+        } = self.frame;
         let light = light.map(|it| Light::From(it.normalize())).or(raking.then_some(Light::Raking));
-        Placement { eye, target, fov_deg: fov, light, mark, part, stretch, pivot }
+        Placement {
+            camera: self.frame.camera.clone(),
+            effects,
+            eye,
+            target,
+            fov_deg: fov,
+            light,
+            mark,
+            part,
+            stretch,
+            pivot,
+        }
     }
 
     /// All that the flags ask for. With a model, the scene is empty until that has been loaded.
@@ -305,6 +328,19 @@ impl Show {
             let fault = settings.mode.fault();
             return Err(usage(anyhow::anyhow!("{fault} is a fault of --vertex-storage {own}")));
         }
+        for fault in settings.modes().map(Mode::fault) {
+            if let Some((effect, given)) = Effect::of_fault(fault).zip(frame.effects)
+                && !given.has(effect)
+            {
+                return Err(usage(anyhow::anyhow!(
+                    "{fault} is a fault of the effect {effect}; add that to --effects"
+                )));
+            }
+        }
+        if frame.lights.is_some() && !presentation.scene.has_moving_lamps() {
+            return Err(usage(anyhow::anyhow!("--lights needs --scene hall")));
+        }
+        settings.lamp_count = frame.lights.unwrap_or(settings.lamp_count);
         settings.map_storage = frame.map_storage.unwrap_or(settings.map_storage);
         settings.exposure = frame.exposure.unwrap_or(settings.exposure);
         settings.shaders =

@@ -89,7 +89,7 @@ impl Bench {
                     .map(|bytes| bytes.to_string()),
             );
             row.extend(
-                [timing.geometry_ms, timing.lighting_ms].map(|time| time.map_or("-".into(), ms)),
+                ["geometry", "lighting"].map(|pass| timing.pass_ms(pass).map_or("-".into(), ms)),
             );
             row.extend([
                 ms(timing.frame_ms),
@@ -97,6 +97,23 @@ impl Bench {
                 ms(timing.first_use_ms),
             ]);
             table.row(row);
+        }
+        let mut text = table.text();
+        if let [first, ..] = &report.timings[..]
+            && first.passes.len() > 2
+        {
+            let mut passes = Table::default();
+            passes.row(
+                ["pass".into()]
+                    .into_iter()
+                    .chain(report.timings.iter().map(|it| it.mode.to_string())),
+            );
+            for pass in &first.passes {
+                let times =
+                    report.timings.iter().map(|it| it.pass_ms(pass.name).map_or("-".into(), ms));
+                passes.row([pass.name.into()].into_iter().chain(times));
+            }
+            text = format!("{text}\n{}", passes.text());
         }
         print(&format!(
             "Median milliseconds over {} frames of {triangles} triangles at {}x{}, on {} ({}).\n\
@@ -107,7 +124,7 @@ impl Bench {
             device.name,
             device.kind(),
             report.first_frame_ms,
-            table.text()
+            text
         ))
     }
 }
@@ -119,8 +136,9 @@ fn as_json(timing: &Timing) -> Value {
         "format": mode.format().name,
         "bytes_per_pixel": mode.format().bytes_per_pixel(),
         "gbuffer_bytes_per_pixel": timing.gbuffer_bytes_per_pixel,
-        "geometry_ms": timing.geometry_ms,
-        "lighting_ms": timing.lighting_ms,
+        "geometry_ms": timing.pass_ms("geometry"),
+        "lighting_ms": timing.pass_ms("lighting"),
+    "passes": Value::from_iter(timing.passes.iter().map(|pass| (pass.name, pass.ms))),
         "frame_ms": timing.frame_ms,
         "frame_ms_quartiles": timing.spread_ms,
         "first_use_ms": timing.first_use_ms,

@@ -10,7 +10,7 @@ use crate::{
     gpu::{Adapter, Gpu, GpuOptions, Instance},
     lessons::{BuiltIn, Lesson},
     registry::Choice,
-    render::{Codec, MapStorage, Shading, VertexStorage, View, is_available},
+    render::{Codec, Effect, MapStorage, Shading, VertexStorage, View, is_available},
 };
 
 #[derive(Args)]
@@ -49,6 +49,7 @@ impl List {
             ),
             ("scenes", rows(|_: &BuiltIn| json!({}))),
             ("views", rows(|_: &View| json!({}))),
+            ("effects", rows(|_: Effect| json!({}))),
             ("shadings", rows(|_: Shading| json!({}))),
             ("vertex_storages", rows(|_: VertexStorage| json!({}))),
             ("map_storages", rows(|_: MapStorage| json!({}))),

@@ -32,6 +32,9 @@ pub struct Render {
     /// Also capture the frame with RenderDoc
     #[arg(long, value_name = "FILE.rdc")]
     capture: Option<PathBuf>,
+    /// How many frames the effect taa averages
+    #[arg(long, value_name = "N", default_value_t = 16, allow_hyphen_values = true, value_parser = values::within(1..=io::limits::TAA_FRAMES))]
+    frames: u32,
     /// Leave out the labels, the legend and the caption
     #[arg(long)]
     no_labels: bool,
@@ -52,12 +55,15 @@ impl Render {
             .as_deref()
             .map(|path| anyhow::Ok((RenderDoc::load()?, path)))
             .transpose()?;
-        let (presentation, mut renderer) = self.show.open(options, Choice::first())?;
+        let (mut presentation, mut renderer) = self.show.open(options, Choice::first())?;
+        presentation.settings.taa_frames = self.frames;
         // If one output is refused, none is written.
         outputs::check(&self.out, PNG)?;
         self.capture.iter().try_for_each(|path| outputs::check(path, CAPTURE))?;
         self.dump.iter().try_for_each(|folder| io::dump::check_replaceable(folder))?;
         let (settings, size) = (&presentation.settings, self.show.size());
+        // A capture then holds only the last frame.
+        renderer.settle(settings, size)?;
         let mut draw = || match self.no_labels {
             true => renderer.still(settings, size, |_| {}),
             false => presentation.picture(&mut renderer, size),

@@ -205,6 +205,20 @@ pub struct PassTime {
     pub ms: f64,
 }
 
+impl PassTime {
+    /// One total for each name, in the order in which each first ran.
+    pub fn by_name(times: &[Self]) -> Vec<Self> {
+        let mut totals: Vec<Self> = Vec::new();
+        for time in times {
+            match totals.iter_mut().find(|total| total.name == time.name) {
+                Some(total) => total.ms += time.ms,
+                None => totals.push(*time),
+            }
+        }
+        totals
+    }
+}
+
 impl Submitted {
     pub fn wait(&self) -> Result<()> {
         self.commands.gpu().wait()

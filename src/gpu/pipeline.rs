@@ -37,8 +37,8 @@ pub struct PipelineState {
     pub bindings: Vec<(u32, vk::DescriptorType)>,
     pub colors: Vec<vk::Format>,
     pub depth: Option<(vk::Format, DepthTest)>,
-    /// Blends premultiplied colour over the target.
-    pub blend: bool,
+    /// The channels in which premultiplied colour is blended over the target. The others are then left alone.
+    pub blend: Option<vk::ColorComponentFlags>,
 }
 
 pub struct Pipeline {
@@ -112,8 +112,8 @@ impl Pipeline {
                 vk::CompareOp::LESS
             });
         let over = vk::PipelineColorBlendAttachmentState::default()
-            .color_write_mask(vk::ColorComponentFlags::RGBA)
-            .blend_enable(state.blend)
+            .color_write_mask(state.blend.unwrap_or(vk::ColorComponentFlags::RGBA))
+            .blend_enable(state.blend.is_some())
             .src_color_blend_factor(vk::BlendFactor::ONE)
             .dst_color_blend_factor(vk::BlendFactor::ONE_MINUS_SRC_ALPHA)
             .dst_alpha_blend_factor(vk::BlendFactor::ONE);

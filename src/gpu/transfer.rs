@@ -33,40 +33,14 @@ impl Buffer {
 }
 
 impl Image {
-    /// Copies rows of texels into an area of each mip level in turn, in one submission.
+    /// Fills it in a submission of its own, as [`Commands::upload`] does.
     pub fn upload(
         &self,
         gpu: &Rc<Gpu>,
         levels: impl IntoIterator<Item = (vk::Rect2D, impl AsRef<[u8]>)>,
     ) -> Result<()> {
-        let (mut commands, mut copies) = (Commands::begin(gpu)?, Vec::new());
-        for (level, (area, bytes)) in (0..).zip(levels) {
-            ensure!(
-                bytes.as_ref().len() == self.bytes_in(level, area)?,
-                "the texels do not fill their area"
-            );
-            let staging = commands.transient(bytes.as_ref())?;
-            copies.push((
-                staging.buffer,
-                self.copy_region(level, area).buffer_offset(staging.offset),
-            ));
-        }
-        commands.pass("upload", &[(self, Use::CopyTarget)], |pass| {
-            let layout = vk::ImageLayout::TRANSFER_DST_OPTIMAL;
-            for (buffer, region) in copies {
-                // SAFETY: the bytes fill the area, which lies within the level.
-                unsafe {
-                    pass.device.cmd_copy_buffer_to_image(
-                        pass.commands,
-                        buffer,
-                        self.raw,
-                        layout,
-                        &[region],
-                    )
-                };
-            }
-            Ok(())
-        })?;
+        let mut commands = Commands::begin(gpu)?;
+        commands.upload(self, levels)?;
         commands.pass("ready to sample", &[(self, Use::Sampled)], |_| Ok(()))?;
         commands.submit()?.wait()
     }
@@ -82,6 +56,42 @@ pub struct PendingRead {
 pub struct Readback(Buffer);
 
 impl Commands {
+    /// Copies rows of texels into an area of each mip level in turn.
+    pub fn upload(
+        &mut self,
+        image: &Image,
+        levels: impl IntoIterator<Item = (vk::Rect2D, impl AsRef<[u8]>)>,
+    ) -> Result<()> {
+        let mut copies = Vec::new();
+        for (level, (area, bytes)) in (0..).zip(levels) {
+            ensure!(
+                bytes.as_ref().len() == image.bytes_in(level, area)?,
+                "the texels do not fill their area"
+            );
+            let staging = self.transient(bytes.as_ref())?;
+            copies.push((
+                staging.buffer,
+                image.copy_region(level, area).buffer_offset(staging.offset),
+            ));
+        }
+        self.pass("upload", &[(image, Use::CopyTarget)], |pass| {
+            let layout = vk::ImageLayout::TRANSFER_DST_OPTIMAL;
+            for (buffer, region) in copies {
+                // SAFETY: the bytes fill the area, which lies within the level.
+                unsafe {
+                    pass.device.cmd_copy_buffer_to_image(
+                        pass.commands,
+                        buffer,
+                        image.raw,
+                        layout,
+                        &[region],
+                    )
+                };
+            }
+            Ok(())
+        })
+    }
+
     /// Copies an image into another of its size, `shift` pixels further right.
     pub fn blit(&mut self, name: &'static str, from: &Image, to: &Image, shift: i32) -> Result<()> {
         ensure!(

@@ -28,6 +28,9 @@ pub struct Step {
     pub space: Space,
     pub view: &'static str,
     pub shading: Option<Shading>,
+    pub effects: Option<&'static str>,
+    /// Whether the panel shows the number of lamps and the pass times.
+    pub shows_costs: bool,
     pub error_scale: ErrorScale,
     pub camera: Option<Camera>,
     pub to_light: Option<DVec3>,

@@ -12,8 +12,8 @@ use crate::{
     inspect::check::{Mark, Part, Viewpoint},
     registry::Choice,
     render::{
-        Compare, CompareStyle, Light, Mode, Renderer, Settings, Shading, Size, Space, aspect,
-        labels,
+        Compare, CompareStyle, Effect, Effects, Light, Mode, Renderer, Settings, Shading, Size,
+        Space, aspect, labels,
     },
     scene::{Scene, fold},
 };
@@ -29,9 +29,12 @@ pub struct Presentation {
     figure_of: Option<(f64, Option<(u32, Mode)>)>,
 }
 
-/// Where a user has asked for the camera, the light and the stretch. The rest is the scene's own.
-#[derive(Clone, Copy, Default)]
+/// What a user has asked of the camera, the light, the stretch and the effects. The rest is the scene's own.
+#[derive(Clone, Default)]
 pub struct Placement {
+    /// One of the model's, by its name or its index.
+    pub camera: Option<String>,
+    pub effects: Option<Effects>,
     pub eye: Option<DVec3>,
     pub target: Option<DVec3>,
     pub fov_deg: Option<f64>,
@@ -68,11 +71,12 @@ impl Presentation {
         }
     }
 
-    /// Whether the two differ at most in where the camera and the light are.
+    /// Whether the two differ at most in where the camera and the lights are.
     pub fn needs_the_pipelines_of(&self, other: &Self) -> bool {
-        let Settings { camera, light, exposure, .. } = other.settings;
+        let Settings { camera, light, exposure, frame_number, .. } = other.settings;
         Arc::ptr_eq(&self.scene, &other.scene)
-            && Settings { camera, light, exposure, ..self.settings.clone() } == other.settings
+            && Settings { camera, light, exposure, frame_number, ..self.settings.clone() }
+                == other.settings
     }
 
     pub fn of(scene: Scene, size: Size) -> Self {
@@ -100,6 +104,7 @@ impl Presentation {
             .map(Compare::with);
         settings.view = Choice::named(step.view)?;
         settings.shading = step.shading.unwrap_or(settings.shading);
+        settings.effects = step.effects.map_or(Ok(settings.effects), Effects::from_names)?;
         settings.vertex_storage = step.vertex_storage;
         settings.environment.has_inset = step.shows_environment;
         settings.environment.lacks_border = step.lacks_border;
@@ -125,14 +130,25 @@ impl Presentation {
                 ..Settings::of(&self.scene, size)
             };
         }
-        // Studio light comes and goes with the scene that is made for it.
-        if scene.staging.is_studio != self.scene.staging.is_studio
-            && self.settings.environment.panorama.is_none()
-        {
-            self.settings.shading = Settings::of(&scene, size).shading;
+        // The effects and the studio shading come and go with the scenes that are made for them.
+        if scene.staging.room != self.scene.staging.room {
+            let own = Settings::of(&scene, size);
+            self.settings.effects = own.effects;
+            if self.settings.environment.panorama.is_none() {
+                self.settings.shading = own.shading;
+            }
         }
         self.settings.restage(&scene, size);
         (self.scene, self.lesson, self.mark, self.figure_of) = (scene, None, None, None);
+    }
+
+    /// Goes on to the next frame, if anything moves by itself, and gives whether it does.
+    pub fn advance(&mut self) -> bool {
+        let has_lamps = self.settings.effects_in(&self.scene).has(Effect::Lights)
+            && self.settings.lamp_count > 0;
+        let moves = has_lamps && self.scene.has_moving_lamps();
+        self.settings.frame_number = self.settings.frame_number.wrapping_add(moves.into());
+        moves
     }
 
     pub fn is_fold(&self) -> bool {
@@ -143,9 +159,15 @@ impl Presentation {
         if let Some(part) = placement.part.filter(|_| !self.scene.instances.is_empty()) {
             self.scene = Arc::new(part.alone(&self.scene)?);
         }
-        let Settings { camera, light, stretch, .. } = &mut self.settings;
+        let Settings { camera, light, stretch, effects, .. } = &mut self.settings;
+        *effects = placement.effects.unwrap_or(*effects);
+        let own = placement.camera.as_ref().filter(|_| !self.scene.instances.is_empty());
+        let own = own.map(|name| self.scene.camera_named(name)).transpose()?;
+        *camera = own.unwrap_or(*camera);
         camera.fov_deg = placement.fov_deg.unwrap_or(camera.fov_deg);
-        *camera = self.scene.framed(*camera, aspect(size));
+        if own.is_none() {
+            *camera = self.scene.framed(*camera, aspect(size));
+        }
         camera.eye = placement.eye.unwrap_or(camera.eye);
         camera.target = placement.target.unwrap_or(camera.target);
         *light = placement.light.unwrap_or(*light);
@@ -165,8 +187,8 @@ impl Presentation {
         settings.compare = viewpoint.beside.map(Mode::from_names).transpose()?.map(flickering);
         (settings.camera, settings.view) = (viewpoint.camera, Choice::named(viewpoint.view)?);
         (settings.red_back_faces, settings.directx_maps) = (true, viewpoint.directx_maps);
-        (settings.clay, settings.light, settings.shading) =
-            (true, Light::Raking, Shading::HalfLambert);
+        (settings.clay, settings.light, settings.shading, settings.effects) =
+            (true, Light::Raking, Shading::HalfLambert, Effects::NONE);
         self.mark = viewpoint.mark;
         Ok(())
     }
@@ -192,9 +214,10 @@ impl Presentation {
         Arc::ptr_eq(&self.scene, &other.scene) && self.settings == other.settings
     }
 
-    /// Whether the two give the same errors, which where the divider stands does not change.
+    /// Whether the two give the same errors, which neither the divider nor the moving lamps change.
     pub fn measures_as(&self, other: &Self) -> bool {
-        let mut settings = self.settings.clone();
+        let mut settings =
+            Settings { frame_number: other.settings.frame_number, ..self.settings.clone() };
         if let Some((own, other)) = settings.compare.as_mut().zip(other.settings.compare.as_ref()) {
             own.divider = other.divider;
         }

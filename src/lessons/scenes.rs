@@ -11,7 +11,7 @@ use crate::{
     import,
     inspect::card,
     registry::table,
-    scene::{Instance, Material, Mesh, Scene, Staging, Stretch, fold, shapes, showroom},
+    scene::{Instance, Material, Mesh, Scene, Staging, Stretch, fold, hall, shapes, showroom},
 };
 
 pub struct BuiltIn {
@@ -55,6 +55,11 @@ static SCENES: &[BuiltIn] = &[
         name: showroom::NAME,
         summary: "A clay teapot that shows bands, on a glossy tray with jagged reflections, in studio light.",
         build: || Ok(showroom::scene()),
+    },
+    BuiltIn {
+        name: hall::NAME,
+        summary: "The whole deferred frame: a vaulted hall with a polished floor, brass, the sun, and hundreds of lamps.",
+        build: || Ok(hall::scene()),
     },
 ];
 

@@ -18,6 +18,8 @@ const PLAIN: Step = Step {
     space: Space::World,
     view: "lit",
     shading: None,
+    effects: None,
+    shows_costs: false,
     error_scale: ErrorScale::Logarithmic,
     camera: None,
     to_light: None,
@@ -59,6 +61,7 @@ const ARMOR: Step = Step {
 };
 const TRAY: Step = Step {
     scene: "showroom",
+    effects: Some("none"),
     stretch: Some(1.0),
     camera: Some(Camera {
         fov_deg: 8.0,

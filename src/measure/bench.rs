@@ -4,7 +4,10 @@ use std::time::Instant;
 
 use anyhow::Result;
 
-use crate::render::{GBufferLayout, Mode, Renderer, Settings, Size};
+use crate::{
+    gpu::PassTime,
+    render::{GBufferLayout, Mode, Renderer, Settings, Size},
+};
 
 /// Untimed frames before a mode's first round, and before each later one.
 const WARM_UP: usize = 5;
@@ -18,11 +21,16 @@ pub struct Timing {
     /// The mode's very first frame, which compiles its pipelines.
     pub first_use_ms: f64,
     /// Medians. The passes' are by the device's clock, if it has one.
-    pub geometry_ms: Option<f64>,
-    pub lighting_ms: Option<f64>,
+    pub passes: Vec<PassTime>,
     pub frame_ms: f64,
     /// The first and third quartiles of the frame's time.
     pub spread_ms: [f64; 2],
+}
+
+impl Timing {
+    pub fn pass_ms(&self, name: &str) -> Option<f64> {
+        self.passes.iter().find(|pass| pass.name == name).map(|pass| pass.ms)
+    }
 }
 
 pub struct Report {
@@ -35,8 +43,8 @@ pub struct Report {
 struct Samples {
     first_use: Option<f64>,
     frame: Vec<f64>,
-    geometry: Vec<f64>,
-    lighting: Vec<f64>,
+    /// In the order in which they run.
+    passes: Vec<(&'static str, Vec<f64>)>,
 }
 
 /// Times `frames` frames of each mode. `advance` is told of each.
@@ -54,9 +62,11 @@ pub fn run(
     let mut all: Vec<_> = modes.iter().map(|_| Samples::default()).collect();
     for done in (0..frames).step_by(FRAMES_IN_A_ROUND) {
         for (mode, samples) in modes.iter().zip(&mut all) {
-            let settings = settings.with_only(mode.clone());
+            let mut settings = settings.with_only(mode.clone());
             let untimed = if done == 0 { WARM_UP } else { SETTLE };
             for frame in 0..untimed + FRAMES_IN_A_ROUND.min(frames - done) {
+                // Time passes, so that lamps move and TAA does all its work.
+                settings.frame_number = (done + frame) as u32;
                 let start = Instant::now();
                 let submitted = renderer.record(&settings, size)?.commands.submit()?;
                 submitted.wait()?;
@@ -64,11 +74,15 @@ pub fn run(
                 first_frame_ms.get_or_insert_with(|| ms_since(started));
                 samples.first_use.get_or_insert(frame_ms);
                 if frame >= untimed {
-                    let times = submitted.times()?;
-                    let of = |pass| times.iter().find(|time| time.name == pass).map(|time| time.ms);
                     samples.frame.push(frame_ms);
-                    samples.geometry.extend(of("geometry"));
-                    samples.lighting.extend(of("lighting"));
+                    for (index, PassTime { name, ms }) in
+                        PassTime::by_name(&submitted.times()?).into_iter().enumerate()
+                    {
+                        if index == samples.passes.len() {
+                            samples.passes.push((name, Vec::new()));
+                        }
+                        samples.passes[index].1.push(ms);
+                    }
                     advance();
                 }
             }
@@ -78,8 +92,11 @@ pub fn run(
         mode: mode.clone(),
         gbuffer_bytes_per_pixel: GBufferLayout::bytes_per_pixel(mode, renderer.scene()),
         first_use_ms: samples.first_use.unwrap_or_default(),
-        geometry_ms: quantile(&mut samples.geometry, 0.5),
-        lighting_ms: quantile(&mut samples.lighting, 0.5),
+        passes: samples
+            .passes
+            .iter_mut()
+            .filter_map(|(name, times)| Some(PassTime { name, ms: quantile(times, 0.5)? }))
+            .collect(),
         frame_ms: quantile(&mut samples.frame, 0.5).unwrap_or_default(),
         spread_ms: [0.25, 0.75]
             .map(|fraction| quantile(&mut samples.frame, fraction).unwrap_or_default()),

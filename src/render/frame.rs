@@ -6,17 +6,27 @@ use anyhow::Result;
 use ash::vk;
 
 use super::{
-    CompareStyle, Deadline, Renderer, Settings, Size,
+    CompareStyle, Deadline, Effect, Effects, Renderer, Settings, Size,
     context::Context,
     gbuffer::GBuffer,
     passes::{
+        bulbs::bulbs,
         compare::compare,
+        display::display,
         environment_inset::environment_inset,
         geometry::geometry,
         lighting::{LightingInputs, lighting},
+        lights::lights,
+        shadows::shadows,
+        ssao::ssao,
+        ssr::ssr,
+        taa::taa,
         view::view,
     },
-    resources::targets::{FULL_PRECISION, PICTURE, Targets},
+    resources::{
+        history::History,
+        targets::{FULL_PRECISION, HIGH_RANGE, PICTURE, Targets},
+    },
 };
 use crate::gpu::{Commands, Image};
 
@@ -26,8 +36,25 @@ pub(super) fn draw_mode(cx: &mut Context, output: Output) -> Result<(GBuffer, Rc
     // Draw the triangles, and encode each pixel's normal into the G-buffer.
     let gbuffer = geometry(cx)?;
 
-    // Fetch each normal, decode it, and shade.
-    let mut picture = lighting(cx, &gbuffer, LightingInputs::default(), output)?;
+    // Each of these passes fetches the normals again, and decodes them for itself.
+    let inputs = LightingInputs {
+        shadow_mask: cx.effect(Effect::Shadows, |cx| shadows(cx, &gbuffer))?,
+        occlusion: cx.effect(Effect::Ssao, |cx| ssao(cx, &gbuffer))?,
+        lamp_light: cx.effect(Effect::Lights, |cx| lights(cx, &gbuffer))?,
+        true_normals: None,
+    };
+
+    let mut picture = if cx.effects == Effects::NONE {
+        // Fetch each normal, decode it, and shade. That is already the picture.
+        lighting(cx, &gbuffer, &inputs, output)?
+    } else {
+        // The same, but the light stays linear and in high range until the last pass.
+        let light = lighting(cx, &gbuffer, &inputs, Output::LinearLight(HIGH_RANGE))?;
+        cx.effect(Effect::Ssr, |cx| ssr(cx, &gbuffer, &inputs, &light))?;
+        bulbs(cx, &gbuffer, &light)?;
+        let average = cx.effect(Effect::Taa, |cx| taa(cx, &gbuffer, &light))?;
+        display(cx, &average.unwrap_or(light), output)?
+    };
 
     if !cx.settings.view.is_lit() {
         picture = view(cx, &gbuffer, &picture)?;
@@ -70,12 +97,17 @@ impl Renderer {
         let is_difference =
             settings.compare.as_ref().is_some_and(|it| it.style == CompareStyle::Difference);
         let output = Output::Picture(if is_difference { FULL_PRECISION } else { PICTURE });
-        let mut pictures = Vec::new();
-        for (mode, prefix) in settings.modes().zip(["", "compared "]) {
+        let (mut pictures, mut histories) = (Vec::new(), std::mem::take(&mut self.histories));
+        for (side, (mode, prefix)) in settings.modes().zip(["", "compared "]).enumerate() {
             let settings = settings.with_only(mode.clone());
-            let cx = Context::new(self, &mut commands, &settings, deadline)?;
-            pictures.push(draw_mode(&mut Context { prefix, ..cx }, output)?.1);
+            let has_taa = settings.effects_in(self.scene()).has(Effect::Taa);
+            let history = has_taa.then(|| History::after(histories[side].take(), &settings, size));
+            let cx = Context::with_history(self, &mut commands, &settings, deadline, history)?;
+            let mut cx = Context { prefix, ..cx };
+            pictures.push(draw_mode(&mut cx, output)?.1);
+            histories[side] = cx.history;
         }
+        histories[1].take_if(|_| settings.compare.is_none());
         let picture = match &settings.compare {
             Some(how) => compare(
                 &mut Context::new(self, &mut commands, settings, deadline)?,
@@ -84,7 +116,23 @@ impl Renderer {
             )?,
             None => pictures.remove(0),
         };
+        self.histories = histories;
         Ok(Frame { commands, picture, deadline })
+    }
+
+    /// Draws all but the last of the frames that TAA averages into a still picture.
+    pub fn settle(&mut self, settings: &Settings, size: Size) -> Result<()> {
+        let sides = Vec::from_iter(settings.modes().map(|mode| settings.with_only(mode.clone())));
+        let is_begun = |(side, history): (_, &Option<History>)| {
+            history.as_ref().is_some_and(|it| it.is_only_of(side, size))
+        };
+        let left = if sides.iter().zip(&self.histories).all(is_begun) {
+            self.frames_left()
+        } else {
+            self.histories = Default::default();
+            if sides[0].effects_in(self.scene()).has(Effect::Taa) { settings.taa_frames } else { 0 }
+        };
+        (1..left).try_for_each(|_| self.record(settings, size)?.commands.submit()?.wait())
     }
 
     /// Gets the pipelines of these settings ready, so that a key seldom waits for the compiler. It draws a
@@ -92,11 +140,14 @@ impl Renderer {
     pub fn prewarm(&mut self, settings: &Settings) -> Result<bool> {
         /// Lavapipe compiles other code for sizes that are powers of two, which windows seldom are.
         const TINY: Size = Size { width: 3, height: 3 };
-        let on_show = std::mem::replace(&mut self.targets, Targets::new(&self.gpu));
+        let on_show = (
+            std::mem::replace(&mut self.targets, Targets::new(&self.gpu)),
+            std::mem::take(&mut self.histories),
+        );
         let drawn = self
             .record_by(settings, TINY, Deadline::Now)
             .and_then(|it| it.commands.submit()?.wait());
-        self.targets = on_show;
+        (self.targets, self.histories) = on_show;
         drawn.map(|()| !self.pipelines.is_compiling())
     }
 

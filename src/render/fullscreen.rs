@@ -5,6 +5,7 @@
 
 use anyhow::Result;
 use ash::vk;
+use glam::{Vec2, Vec3, vec3};
 
 use super::{
     Mode,
@@ -17,8 +18,18 @@ use super::{
 };
 use crate::{
     catalogue::Injection,
-    gpu::{Binding, DepthTest, Image, PipelineState, Sampler, Transient, Use},
+    gpu::{Binding, DepthTest, Image, PipelineState, Sampler, Transient, Use, VertexStream},
     registry::Choice,
+};
+
+/// The lowest and the highest corner, from -1 to 1 across the target.
+pub type Rectangle = [Vec2; 2];
+
+/// As `rectangle.vert` reads them.
+const CORNERS: VertexStream = VertexStream {
+    location: 0,
+    stride: size_of::<Vec3>(),
+    attributes: &[(vk::Format::R32G32B32_SFLOAT, 0)],
 };
 
 enum Input<'a> {
@@ -35,6 +46,8 @@ pub struct Fullscreen<'a> {
     inputs: Vec<Input<'a>>,
     depth: Option<&'a Image>,
     area: Option<vk::Rect2D>,
+    rectangles: Option<Vec<Rectangle>>,
+    blend: Option<vk::ColorComponentFlags>,
 }
 
 impl<'a> Fullscreen<'a> {
@@ -47,6 +60,8 @@ impl<'a> Fullscreen<'a> {
             inputs: Vec::new(),
             depth: None,
             area: None,
+            rectangles: None,
+            blend: None,
         }
     }
 
@@ -118,8 +133,20 @@ impl<'a> Fullscreen<'a> {
         Self { area: Some(area), ..self }
     }
 
+    /// Draws only these, and tells the shader which one each pixel is in.
+    pub fn in_rectangles(self, rectangles: Vec<Rectangle>) -> Self {
+        Self { rectangles: Some(rectangles), ..self }
+    }
+
+    /// Blends premultiplied colour over these channels of the target. With an alpha of zero, that adds it.
+    pub fn blended(self, channels: vk::ColorComponentFlags) -> Self {
+        Self { blend: Some(channels), ..self }
+    }
+
     /// `targets` are in the order of the shader's outputs.
     pub fn draw(self, cx: &mut Context, targets: &[(&Image, Use)]) -> Result<()> {
+        let corners = self.rectangles.map(|all| Vec::from_iter((0..).zip(all).flat_map(corners)));
+        let vertices = corners.as_ref().map(|it| cx.commands.transient(it)).transpose()?;
         let renderer = &mut *cx.renderer;
         let inputs = self.inputs.iter().map(|input| match *input {
             Input::Nearest(image) => Binding::Texture(image, &renderer.nearest),
@@ -132,10 +159,11 @@ impl<'a> Fullscreen<'a> {
             bindings: types_of(&bindings),
             colors: targets.iter().map(|(image, _)| image.format()).collect(),
             depth: self.depth.map(|image| (image.format(), DepthTest::Behind)),
-            ..PipelineState::default()
+            streams: Vec::from_iter(vertices.map(|_| CORNERS)),
+            blend: self.blend,
         };
         let key = PipelineKey::new(
-            Shader::of("fullscreen.vert"),
+            Shader::of(if vertices.is_some() { "rectangle.vert" } else { "fullscreen.vert" }),
             self.shader,
             state,
             &cx.settings.shaders,
@@ -152,9 +180,21 @@ impl<'a> Fullscreen<'a> {
         cx.commands.pass_within(self.label, &uses, self.area.or(cx.area), |pass| {
             let Some(pipeline) = pipeline else { return Ok(()) };
             pass.bind(&pipeline, &bindings)?;
-            // SAFETY: the pass is rendering, and the pipeline reads no vertex buffer.
-            unsafe { pass.device.cmd_draw(pass.commands, 3, 1, 0, 0) };
+            let count = corners.as_ref().map_or(3, Vec::len) as u32;
+            // SAFETY: the pass is rendering, and the pipeline reads a vertex buffer only if one is bound here.
+            unsafe {
+                if let Some((buffer, offset)) = vertices.map(|it| it.raw()) {
+                    pass.device.cmd_bind_vertex_buffers(pass.commands, 0, &[buffer], &[offset]);
+                }
+                pass.device.cmd_draw(pass.commands, count, 1, 0, 0);
+            }
             Ok(())
         })
     }
+}
+
+/// Two triangles.
+fn corners((number, [low, high]): (u16, Rectangle)) -> [Vec3; 6] {
+    let at = |x: Vec2, y: Vec2| vec3(x.x, y.y, number.into());
+    [at(low, low), at(high, low), at(low, high), at(low, high), at(high, low), at(high, high)]
 }

@@ -5,6 +5,7 @@
 
 mod codec;
 mod context;
+mod effects;
 mod frame;
 mod fullscreen;
 mod gbuffer;
@@ -26,11 +27,13 @@ use anyhow::Result;
 use ash::vk;
 
 use self::resources::{
-    environment::EnvironmentMaps, pipelines::Pipelines, resident::Resident, targets::Targets,
+    environment::EnvironmentMaps, history::History, pipelines::Pipelines, resident::Resident,
+    targets::Targets,
 };
 pub use self::{
     codec::{Codec, CodecFile},
     context::Deadline,
+    effects::{Effect, Effects},
     frame::Frame,
     gbuffer::{GBufferLayout, is_available},
     mode::{Mode, Precision, Rounding, Space},
@@ -60,6 +63,8 @@ pub struct Renderer {
     targets: Targets,
     resident: Resident,
     environment: Option<EnvironmentMaps>,
+    /// Of the main mode and of the compared one.
+    histories: [Option<History>; 2],
     nearest: Sampler,
     linear: Sampler,
 }
@@ -72,6 +77,7 @@ impl Renderer {
             targets: Targets::new(gpu),
             resident: Resident::new(gpu, scene),
             environment: None,
+            histories: Default::default(),
             nearest: Sampler::clamped(gpu, vk::Filter::NEAREST)?,
             linear: Sampler::clamped(gpu, vk::Filter::LINEAR)?,
         })
@@ -82,11 +88,17 @@ impl Renderer {
     }
 
     pub fn set_scene(&mut self, scene: Arc<Scene>) {
-        self.resident = Resident::new(&self.gpu, scene);
+        (self.resident, self.histories) = (Resident::new(&self.gpu, scene), Default::default());
     }
 
     /// If uploads have missed a deadline since the last call: how many are done, and how many there are.
     pub fn pending_uploads(&mut self) -> Option<(usize, usize)> {
-        self.resident.jobs.pending()
+        // A frame that lacked some draws must not stay in the average.
+        self.resident.jobs.pending().inspect(|_| self.histories = Default::default())
+    }
+
+    /// How many more frames TAA needs before the picture rests.
+    pub fn frames_left(&self) -> u32 {
+        self.histories.iter().flatten().map(History::frames_left).max().unwrap_or(0)
     }
 }

@@ -5,10 +5,10 @@ use std::sync::Arc;
 use ash::vk;
 use glam::DVec3;
 
-use super::{MapStorage, Mode, ShaderSources, VertexStorage, View};
+use super::{Effect, Effects, MapStorage, Mode, ShaderSources, VertexStorage, View};
 use crate::{
     registry::{Choice, choices},
-    scene::{Camera, Panorama, Scene, Stretch},
+    scene::{Camera, Panorama, Room, Scene, Stretch, hall},
 };
 
 pub type Size = vk::Extent2D;
@@ -16,8 +16,9 @@ pub type Size = vk::Extent2D;
 /// What lights the `studio` shading.
 #[derive(Clone, Debug, Default)]
 pub struct Environment {
-    /// The only light, if there is one. Otherwise the key light shines in the built-in studio.
+    /// The only light, if there is one. Otherwise the key light shines in the built-in `room`.
     pub panorama: Option<Arc<Panorama>>,
+    pub room: Room,
     /// The mistake of sampling the maps as if they had none.
     pub lacks_border: bool,
     /// Whether its map is shown in the picture.
@@ -37,6 +38,7 @@ impl Environment {
 
     pub(super) fn has_the_light_of(&self, other: &Self) -> bool {
         self.panorama.as_ref().map(Arc::as_ptr) == other.panorama.as_ref().map(Arc::as_ptr)
+            && self.room == other.room
     }
 }
 
@@ -139,6 +141,8 @@ impl ErrorScale {
 pub enum Light {
     /// A unit direction in the world.
     From(DVec3),
+    /// The scene's sun while its own lights are on, and otherwise its key light.
+    OfScene { sun: DVec3, key: DVec3 },
     /// Across the view, wherever the camera goes, which shows relief best.
     Raking,
 }
@@ -150,6 +154,12 @@ pub struct Settings {
     pub view: &'static View,
     pub error_scale: ErrorScale,
     pub shading: Shading,
+    pub effects: Effects,
+    /// How many frames TAA averages before the picture rests.
+    pub taa_frames: u32,
+    /// These two are for a scene whose lamps move.
+    pub lamp_count: usize,
+    pub frame_number: u32,
     pub environment: Environment,
     pub camera: Camera,
     pub light: Light,
@@ -170,16 +180,26 @@ pub struct Settings {
 
 impl Settings {
     pub fn of(scene: &Scene, size: Size) -> Self {
-        let staging = scene.staging;
+        let (staging, sun) = (scene.staging, scene.lights.as_ref().and_then(|it| it.sun));
         Self {
             mode: Mode::default(),
             compare: None,
             view: Choice::first(),
             error_scale: ErrorScale::Logarithmic,
-            shading: if staging.is_studio { Shading::Studio } else { Shading::HalfLambert },
-            environment: Environment::default(),
+            shading: staging.room.map_or(Shading::HalfLambert, |_| Shading::Studio),
+            effects: staging.room.map_or(Effects::NONE, |_| Effects::all()),
+            taa_frames: 16,
+            lamp_count: hall::LAMPS,
+            frame_number: 0,
+            environment: Environment {
+                room: staging.room.unwrap_or_default(),
+                ..Environment::default()
+            },
             camera: scene.framed(staging.camera, aspect(size)),
-            light: Light::From(staging.to_light),
+            light: Light::OfScene {
+                sun: sun.map_or(staging.to_light, |it| it.to_light),
+                key: staging.to_light,
+            },
             exposure: 0.0,
             stretch: staging.stretch,
             roughness: None,
@@ -198,9 +218,25 @@ impl Settings {
         /// In view space: from the upper left, 27 degrees off the picture's plane.
         const RAKING: DVec3 = DVec3::new(-0.6, 0.66, 0.452);
         match self.light {
-            Light::From(direction) => direction,
+            Light::OfScene { sun, .. } if self.effects.has(Effect::Lights) => sun,
+            Light::OfScene { key: direction, .. } | Light::From(direction) => direction,
             Light::Raking => self.camera.world_to_view().transpose().transform_vector3(RAKING),
         }
+    }
+
+    /// The effects that the view shows, and that have something to do in this scene.
+    pub fn effects_in(&self, scene: &Scene) -> Effects {
+        let (view, wanted) = (self.view, self.effects.with(self.view.effect));
+        let lights = scene.lights.as_ref().filter(|_| wanted.has(Effect::Lights));
+        let has_sun = lights.map_or(self.environment.panorama.is_none(), |it| it.sun.is_some());
+        wanted.filtered(|effect| match effect {
+            _ if !view.is_lit() && !view.is_tiled() && view.effect.is_none() => false,
+            Effect::Lights => lights.is_some(),
+            Effect::Shadows => has_sun && !scene.instances.is_empty(),
+            // Any other view describes the G-buffer, which must not jitter.
+            Effect::Taa => view.is_lit() || view.effect == Some(effect),
+            Effect::Ssao | Effect::Ssr => true,
+        })
     }
 
     pub(super) fn shows_environment(&self) -> bool {
@@ -217,15 +253,17 @@ impl Settings {
         [&self.mode].into_iter().chain(self.compare.as_ref().map(|compare| &compare.mode))
     }
 
-    /// These settings, for one mode over the whole frame.
+    /// These settings, for one mode over the whole frame. A fault of an effect turns that effect on, for every mode.
     pub fn with_only(&self, mode: Mode) -> Self {
-        Self { mode, compare: None, ..self.clone() }
+        let effects = self.effects.with(self.modes().filter_map(|it| Effect::of_fault(it.fault())));
+        Self { mode, compare: None, effects, ..self.clone() }
     }
 
     /// Takes another scene's camera, light and stretch, and keeps the rest.
     pub fn restage(&mut self, scene: &Scene, size: Size) {
         Self { camera: self.camera, light: self.light, stretch: self.stretch, .. } =
             Self::of(scene, size);
+        self.environment.room = scene.staging.room.unwrap_or_default();
     }
 }
 

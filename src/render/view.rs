@@ -1,6 +1,9 @@
 //! What the picture can show.
 
-use crate::registry::table;
+use std::sync::LazyLock;
+
+use super::Effect;
+use crate::registry::{Choice, table};
 
 /// A property of the surface that the G-buffer does not hold. `attribute.frag` draws each.
 #[derive(Clone, Copy, PartialEq)]
@@ -14,6 +17,8 @@ pub enum Attribute {
     Tangent,
     Bitangent,
     Uv,
+    /// Only the depth, as the sun sees it.
+    Shadow,
 }
 
 impl Attribute {
@@ -26,6 +31,7 @@ impl Attribute {
             Self::Tangent => "tangent",
             Self::Bitangent => "bitangent",
             Self::Uv => "uv",
+            Self::Shadow => "shadow map",
         }
     }
 }
@@ -35,6 +41,8 @@ pub struct View {
     pub name: &'static str,
     pub summary: &'static str,
     pub(super) attribute: Option<Attribute>,
+    /// The effect whose target it shows.
+    pub effect: Option<Effect>,
 }
 
 /// In the order of the V key.
@@ -66,14 +74,19 @@ static VIEWS: &[View] = &[
     of_surface("uv", "The texture coordinates.", Attribute::Uv),
     of_gbuffer("targets", "The G-buffer's normal, colour and depth, beside the shaded picture."),
 ];
-table!(View, "view", VIEWS);
+static OF_EFFECTS: LazyLock<Vec<View>> = LazyLock::new(|| {
+    Effect::all()
+        .map(|it| View { effect: Some(it), ..of_gbuffer(it.name(), it.summary()) })
+        .collect()
+});
+table!(View, "view", VIEWS.iter().chain(OF_EFFECTS.iter()));
 
 const fn of_gbuffer(name: &'static str, summary: &'static str) -> View {
-    View { name, summary, attribute: None }
+    View { name, summary, attribute: None, effect: None }
 }
 
 const fn of_surface(name: &'static str, summary: &'static str, attribute: Attribute) -> View {
-    View { name, summary, attribute: Some(attribute) }
+    View { name, summary, attribute: Some(attribute), effect: None }
 }
 
 impl View {

@@ -1,7 +1,7 @@
 //! Draws the environment map that a surface of the settings' roughness reads, over part of the picture.
 
 use super::prelude::*;
-use crate::render::{Environment, Size, resources::environment::environment_maps};
+use crate::render::{Environment, resources::environment::environment_maps};
 
 /// As in `environment.glsl`.
 const LEVELS: f32 = 9.0;

@@ -1,13 +1,20 @@
 //! One file for each pass. A pass is a function from its inputs to its output.
 
 pub mod attribute;
+pub mod bulbs;
 pub mod compare;
 pub mod decoded;
+pub mod display;
 pub mod environment_inset;
 pub mod geometry;
 pub mod lighting;
+pub mod lights;
 pub mod overlay;
 pub mod prefilter;
+pub mod shadows;
+pub mod ssao;
+pub mod ssr;
+pub mod taa;
 pub mod view;
 
 /// What nearly every pass needs.
@@ -19,6 +26,6 @@ mod prelude {
 
     pub use crate::{
         gpu::{Image, Use},
-        render::{context::Context, fullscreen::Fullscreen, gbuffer::GBuffer},
+        render::{Size, context::Context, fullscreen::Fullscreen, gbuffer::GBuffer},
     };
 }

@@ -145,7 +145,7 @@ impl Overlay {
             bindings: types_of(&self.bindings(screen, draws[0].0)),
             colors: vec![target.format()],
             depth: None,
-            blend: true,
+            blend: Some(vk::ColorComponentFlags::RGBA),
         };
         let key = PipelineKey::new(
             Shader::of("overlay.vert"),

@@ -8,7 +8,7 @@ use crate::{
     gpu::Image,
     registry::Choice,
     render::{
-        Environment, Mode, Settings,
+        Effects, Environment, Mode, Settings,
         context::Context,
         frame::{Output, draw_mode},
         passes::{
@@ -39,6 +39,7 @@ impl Probe {
         Settings {
             view: Choice::first(),
             stretch: Stretch::NONE,
+            effects: Effects::NONE,
             environment,
             ..shown.with_only(mode.clone())
         }
@@ -48,8 +49,12 @@ impl Probe {
         let output = Output::LinearLight(FULL_PRECISION);
         let (gbuffer, light) = draw_mode(cx, output)?;
         let reference = attribute(cx, Attribute::Reference)?;
-        let true_light =
-            lighting(cx, &gbuffer, LightingInputs { true_normals: Some(&reference) }, output)?;
+        let true_light = lighting(
+            cx,
+            &gbuffer,
+            &LightingInputs { true_normals: Some(reference.clone()), ..LightingInputs::default() },
+            output,
+        )?;
         let decoded = decoded(cx, &gbuffer, [&light, &true_light])?;
         Ok(Self { stored: gbuffer.normal, reference, decoded, light })
     }

@@ -6,7 +6,7 @@ use image::RgbaImage;
 use crate::{
     gpu::{Commands, Image, Readback},
     render::{
-        Deadline, Overlay, Renderer, Settings, Size,
+        Deadline, Effects, Overlay, Renderer, Settings, Size,
         context::Context,
         frame::{Output, draw_mode},
         passes::{
@@ -26,22 +26,28 @@ impl Renderer {
         size: Size,
         paint: impl Fn(&egui::Painter),
     ) -> Result<RgbaImage> {
+        self.settle(settings, size)?;
         let frame = self.record(settings, size)?;
         finish(frame.commands, &frame.picture, paint)
     }
 
-    /// The lit frame, and the same G-buffer lit with the normals that its encoder was given, so that nothing else differs.
+    /// The lit frame with no effects, and the same G-buffer lit with the normals that its encoder was given, so that nothing else differs.
     pub fn with_and_without_loss(
         &mut self,
         settings: &Settings,
         size: Size,
     ) -> Result<[RgbaImage; 2]> {
+        let settings = &Settings { effects: Effects::NONE, ..settings.clone() };
         let (mut commands, output) = (self.begin(size, Deadline::None)?, Output::Picture(PICTURE));
         let cx = &mut Context::new(self, &mut commands, settings, Deadline::None)?;
         let ((gbuffer, picture), normals) =
             (draw_mode(cx, output)?, attribute(cx, Attribute::Unencoded)?);
-        let lossless =
-            lighting(cx, &gbuffer, LightingInputs { true_normals: Some(&normals) }, output)?;
+        let lossless = lighting(
+            cx,
+            &gbuffer,
+            &LightingInputs { true_normals: Some(normals), ..LightingInputs::default() },
+            output,
+        )?;
         let [lossy, lossless] = [&picture, &lossless].map(|it| commands.read_back(it, size.into()));
         let done = commands.submit()?;
         Ok([image_of(&done.read(lossy?)?, size)?, image_of(&done.read(lossless?)?, size)?])

@@ -66,6 +66,10 @@ pub fn draws(cx: &mut Context, pass: &ScenePass) -> Result<(Vec<Draw>, Vec<DrawU
         for submesh in &mesh.submeshes {
             let clay = settings.clay.then(|| scene.materials[submesh.material].in_clay());
             let material = clay.as_ref().unwrap_or(&scene.materials[submesh.material]);
+            let is_shadow = attribute == Some(Attribute::Shadow);
+            if is_shadow && !material.casts_shadows {
+                continue;
+            }
             let read = maps_read(material, attribute);
             let inputs = Inputs::of(mesh, storage, material, &read, attribute);
             let normals = |map: &Map| match attribute {
@@ -96,7 +100,9 @@ pub fn draws(cx: &mut Context, pass: &ScenePass) -> Result<(Vec<Draw>, Vec<DrawU
             else {
                 continue;
             };
-            let is_two_sided = settings.two_sided || settings.red_back_faces || material.two_sided;
+            // A wall casts a shadow from behind too.
+            let is_two_sided =
+                is_shadow || settings.two_sided || settings.red_back_faces || material.two_sided;
             // FAULT, with `Winding`: a mirrored instance keeps the usual front face.
             let ignores_mirror = matches!(mode.fault().injection, Injection::Winding);
             let is_mirrored = instance.model_to_world.determinant() < 0.0 && !ignores_mirror;

@@ -9,7 +9,7 @@ use half::{f16, slice::HalfFloatSliceExt};
 use crate::{
     gpu::{Commands, Gpu, Image, Use},
     render::{
-        Deadline, Environment, ShaderSources, Shading, Size, context::Context,
+        Deadline, Effect, Environment, ShaderSources, Shading, Size, context::Context,
         passes::prefilter::prefilter,
     },
     scene::Panorama,
@@ -24,10 +24,10 @@ pub struct EnvironmentMaps {
     image: Rc<Image>,
 }
 
-/// `None` unless the shading reads them.
+/// `None` unless the shading or the reflections read them.
 pub fn environment_maps(cx: &mut Context) -> Result<Option<Rc<Image>>> {
     let (settings, gpu) = (cx.settings, cx.renderer.gpu.clone());
-    if settings.shading != Shading::Studio {
+    if settings.shading != Shading::Studio && !cx.effects.has(Effect::Ssr) {
         return Ok(None);
     }
     let is_current = |EnvironmentMaps { made_of: (environment, shaders), .. }: &EnvironmentMaps| {
@@ -36,7 +36,11 @@ pub fn environment_maps(cx: &mut Context) -> Result<Option<Rc<Image>>> {
     if !cx.renderer.environment.as_ref().is_some_and(is_current) {
         let panorama = upload(
             &gpu,
-            settings.environment.panorama.clone().unwrap_or_else(|| Arc::new(Panorama::studio())),
+            settings
+                .environment
+                .panorama
+                .clone()
+                .unwrap_or_else(|| Arc::new(settings.environment.room.panorama())),
         )?;
         // In a submission of its own, since the frame's may never be run.
         let mut commands = Commands::begin(&gpu)?;

@@ -2,6 +2,7 @@
 
 pub mod draws;
 pub mod environment;
+pub mod history;
 pub mod jobs;
 pub mod listing;
 pub mod maps;

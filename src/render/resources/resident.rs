@@ -1,10 +1,13 @@
 //! A scene's data on the device. Nothing is built or uploaded until a draw needs it.
 
-use std::{collections::hash_map::Entry, hash::Hash, mem::offset_of, rc::Rc, sync::Arc};
+use std::{
+    cell::OnceCell, collections::hash_map::Entry, hash::Hash, mem::offset_of, rc::Rc, sync::Arc,
+};
 
 use anyhow::Result;
 use ash::vk;
 use foldhash::HashMap;
+use glam::DVec3;
 use glam::{Vec2, Vec3, Vec4};
 
 use super::{
@@ -14,7 +17,7 @@ use super::{
 use crate::{
     gpu::{Buffer, Gpu, Image, Sampler, VertexStream},
     render::{Deadline, vertex_storage::Packing},
-    scene::{Map, Mesh, Sampling, Scene, Texture, Vertex, Wrap, tangents},
+    scene::{Map, Mesh, Sampling, Scene, Texture, Vertex, Wrap, bounds, tangents},
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -70,6 +73,7 @@ pub struct Resident {
     pub jobs: Jobs<Job>,
     gpu: Rc<Gpu>,
     pub scene: Arc<Scene>,
+    bounds: OnceCell<(DVec3, DVec3)>,
     /// Copies with tangents, of meshes that came without. Their vertices are split differently.
     with_tangents: HashMap<usize, Arc<Mesh>>,
     buffers: HashMap<(usize, bool, Stream), Rc<Buffer>>,
@@ -79,16 +83,22 @@ pub struct Resident {
 
 impl Resident {
     pub fn new(gpu: &Rc<Gpu>, scene: Arc<Scene>) -> Self {
-        let (with_tangents, buffers, images, samplers) = Default::default();
+        let (bounds, with_tangents, buffers, images, samplers) = Default::default();
         Self {
             jobs: Jobs::new(),
             gpu: gpu.clone(),
             scene,
+            bounds,
             with_tangents,
             buffers,
             images,
             samplers,
         }
+    }
+
+    /// The lowest and the highest corner of the box round the scene.
+    pub fn bounds(&self) -> (DVec3, DVec3) {
+        *self.bounds.get_or_init(|| bounds(self.scene.points()))
     }
 
     /// All the streams of one draw must agree on `needs_tangents`. `None` while a job is still at it.

@@ -13,6 +13,8 @@ use crate::{
 
 /// What the debug views draw to.
 pub const FULL_PRECISION: vk::Format = vk::Format::R32G32B32A32_SFLOAT;
+/// Linear light, in a frame with effects.
+pub const HIGH_RANGE: vk::Format = vk::Format::R16G16B16A16_SFLOAT;
 pub const DEPTH: vk::Format = vk::Format::D32_SFLOAT;
 /// Holds sRGB-encoded colour. The shader encodes it, so that views of raw data can skip the curve.
 pub const PICTURE: vk::Format = vk::Format::R8G8B8A8_UNORM;

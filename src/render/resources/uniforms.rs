@@ -1,11 +1,13 @@
 //! The uniform blocks, laid out as std140 lays out their twins in `frame.glsl` and `draw.glsl`.
 
 use bytemuck::{Pod, Zeroable};
-use glam::{DMat3, DMat4, Mat4, Vec2, Vec3, Vec4, vec2};
+use glam::{DMat3, DMat4, DVec2, Mat4, Vec2, Vec3, Vec4, dvec2};
+
+use super::history::Sample;
 
 use crate::{
     render::{ErrorScale, Settings, Size, aspect},
-    scene::{Instance, Material},
+    scene::{Camera, Instance, Material, Scene},
 };
 
 /// How many points of the error view's colour map the shader blends between.
@@ -17,12 +19,16 @@ pub const BACKGROUND: [u8; 3] = [20, 22, 28];
 #[repr(C)]
 pub struct FrameUniform {
     world_to_view: Mat4,
-    clip_to_view: Mat4,
     error_colors: [Vec4; COLOR_STOPS],
+    place_to_ray: Vec4,
     to_light_ws: Vec3,
     focus_distance: f32,
     background: Vec3,
     stretch_factor: f32,
+    sun: Vec3,
+    near: f32,
+    ambient: Vec3,
+    noise_phase: f32,
     size: Vec2,
     stretch_pivot: f32,
     error_low_deg: f32,
@@ -32,21 +38,32 @@ pub struct FrameUniform {
 }
 
 impl FrameUniform {
-    pub fn new(settings: &Settings, size: Size) -> Self {
+    pub fn new(settings: &Settings, scene: &Scene, size: Size, sample: Sample) -> Self {
         let color = |stop| {
             Vec3::from(ErrorScale::color(stop as f32 / (COLOR_STOPS - 1) as f32).map(f32::from))
                 / 255.0
         };
         let (error_low_deg, error_high_deg) = settings.error_scale.range_deg();
+        // Rows run downwards, and y upwards.
+        let (camera, lights) = (&settings.camera, scene.lights.as_ref());
+        let scale = dvec2(2.0, -2.0) * camera.half_height() / f64::from(size.height);
+        let offset = -scale * (pixels(size) / 2.0 + sample.jitter());
         Self {
             world_to_view: settings.camera.world_to_view().as_mat4(),
-            clip_to_view: settings.camera.view_to_clip(aspect(size)).inverse().as_mat4(),
+            place_to_ray: scale.extend(offset.x).extend(offset.y).as_vec4(),
+            sun: lights.and_then(|it| it.sun).map_or(Vec3::ZERO, |sun| sun.illuminance),
+            near: camera.near() as f32,
+            // An environment's file is the ambient light, at its own strength.
+            ambient: lights
+                .filter(|_| settings.environment.panorama.is_none())
+                .map_or(Vec3::ONE, |it| it.ambient),
+            noise_phase: sample.noise_phase(),
             error_colors: std::array::from_fn(|stop| color(stop).extend(1.0)),
             to_light_ws: settings.to_light().as_vec3(),
             focus_distance: settings.camera.distance() as f32,
             background: Vec3::from(BACKGROUND.map(f32::from)) / 255.0,
             stretch_factor: settings.stretch.factor,
-            size: vec2(size.width as f32, size.height as f32),
+            size: pixels(size).as_vec2(),
             stretch_pivot: settings.stretch.pivot,
             error_low_deg,
             error_high_deg,
@@ -54,6 +71,15 @@ impl FrameUniform {
             padding: Vec2::ZERO,
         }
     }
+}
+
+fn pixels(size: Size) -> DVec2 {
+    dvec2(size.width.into(), size.height.into())
+}
+
+pub fn view_to_clip(camera: &Camera, size: Size, sample: Sample) -> DMat4 {
+    let jitter = 2.0 * sample.jitter() / pixels(size);
+    DMat4::from_translation(jitter.extend(0.0)) * camera.view_to_clip(aspect(size))
 }
 
 #[derive(Clone, Copy, Pod, Zeroable)]

@@ -42,7 +42,10 @@ pub use self::store::Store;
 use self::textures::Textures;
 use crate::{
     io::{files, limits},
-    scene::{FileProblem, Instance, Material, Mesh, ProblemKind, Scene, Staging, Unread, bounds},
+    scene::{
+        FileProblem, Instance, Lights, Material, Mesh, NamedCamera, ProblemKind, Scene, Staging,
+        Unread, bounds,
+    },
 };
 
 /// Which meshes get tangents.
@@ -76,6 +79,8 @@ struct Import<'a> {
     meshes: Vec<Mesh>,
     instances: Vec<Instance>,
     materials: Vec<Material>,
+    lights: Option<Lights>,
+    cameras: Vec<NamedCamera>,
     warnings: Vec<String>,
     said_once: HashSet<String>,
     problems: Vec<FileProblem>,
@@ -84,7 +89,7 @@ struct Import<'a> {
 
 impl<'a> Import<'a> {
     fn new(path: &'a Path, store: Store, tangents: Tangents, progress: &'a Progress) -> Self {
-        let (meshes, instances, materials, textures) = Default::default();
+        let (meshes, instances, materials, textures, lights, cameras) = Default::default();
         let (warnings, said_once, problems, unread) = Default::default();
         Self {
             path,
@@ -95,6 +100,8 @@ impl<'a> Import<'a> {
             meshes,
             instances,
             materials,
+            lights,
+            cameras,
             warnings,
             said_once,
             problems,
@@ -203,7 +210,9 @@ fn load(mut import: Import, bytes: Option<&[u8]>) -> Result<Scene> {
         FileKind::Fbx => fbx::read(&mut import, &{ bytes }),
         FileKind::Map => lone_map::read(&mut import, &{ bytes }),
     }?;
-    let Import { meshes, instances, materials, warnings, problems, unread, .. } = import;
+    let Import {
+        meshes, instances, materials, lights, cameras, warnings, problems, unread, ..
+    } = import;
     let (name, is_lone_map) = (
         path.file_name().unwrap_or_default().to_string_lossy().into_owned(),
         kind == FileKind::Map,
@@ -213,6 +222,8 @@ fn load(mut import: Import, bytes: Option<&[u8]>) -> Result<Scene> {
         meshes,
         instances,
         materials,
+        lights,
+        cameras,
         warnings,
         problems,
         unread,

@@ -8,6 +8,10 @@ pub const FILE_BYTES: u64 = 2 << 30;
 pub const TRIANGLES: usize = 20_000_000;
 /// A model's draws: its primitives, with every instance counted.
 pub const INSTANCES: usize = 1_000_000;
+/// The point and spot lights of a frame.
+pub const LAMPS: usize = 4096;
+/// The frames that temporal anti-aliasing averages.
+pub const TAA_FRAMES: u32 = 1024;
 /// The corners of a polygon that is not convex, whose ears take quadratic time to clip.
 pub const CONCAVE_CORNERS: usize = 20_000;
 /// The width or height of a texture, in texels.

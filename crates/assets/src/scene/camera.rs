@@ -17,11 +17,22 @@ pub struct Camera {
     pub target: DVec3,
     /// Vertical.
     pub fov_deg: f64,
+    /// About the line of sight, in radians. At zero the horizon is level.
+    pub roll: f64,
+}
+
+/// A camera of a model's file.
+#[derive(Clone)]
+pub struct NamedCamera {
+    /// Its index in the file, its own name and its node's name, as far as it has them.
+    pub names: Vec<String>,
+    /// `None` if it is orthographic.
+    pub camera: Option<Camera>,
 }
 
 impl Camera {
     pub const fn new(eye: DVec3, target: DVec3) -> Self {
-        Self { eye, target, fov_deg: 45.0 }
+        Self { eye, target, fov_deg: 45.0, roll: 0.0 }
     }
 
     pub fn check(&self) -> Result<()> {
@@ -53,16 +64,22 @@ impl Camera {
     pub fn world_to_view(&self) -> DMat4 {
         let back = self.backwards();
         let straight_up_or_down = back.cross(DVec3::Y).length() < 1e-9;
-        look_to_mat4(
-            self.eye,
-            -back,
-            if straight_up_or_down { DVec3::NEG_Z * back.y } else { DVec3::Y },
-        )
+        DMat4::from_rotation_z(-self.roll)
+            * look_to_mat4(
+                self.eye,
+                -back,
+                if straight_up_or_down { DVec3::NEG_Z * back.y } else { DVec3::Y },
+            )
+    }
+
+    /// The distance to the near plane. A depth of d is at `near / d`.
+    pub fn near(&self) -> f64 {
+        1e-4 * self.distance()
     }
 
     /// Reversed and infinite, which with float depth is precise at any distance.
     pub fn view_to_clip(&self, aspect: f64) -> DMat4 {
-        perspective_infinite_reverse(self.fov_deg.to_radians(), aspect, 1e-4 * self.distance())
+        perspective_infinite_reverse(self.fov_deg.to_radians(), aspect, self.near())
     }
 
     /// Turns about the target, by radians to the right and upwards.
@@ -70,12 +87,26 @@ impl Camera {
         self.eye = self.target + self.distance() * from_angles(to_angles(self.backwards()) + turn);
     }
 
+    /// Turns on the spot, by radians to the right and upwards.
+    pub fn look(&mut self, turn: DVec2) {
+        let forwards = from_angles(to_angles(-self.backwards()) + dvec2(-turn.x, turn.y));
+        self.target = self.eye + self.distance() * forwards;
+    }
+
+    /// Moves to the right and forwards, by multiples of the distance to the target.
+    pub fn walk(&mut self, step: DVec2) {
+        self.shift(dvec3(step.x, 0.0, -step.y) * self.distance());
+    }
+
     /// Slides the scene across the screen, by fractions of the frame's height.
     pub fn pan(&mut self, shift: DVec2) {
-        let in_view = shift.extend(0.0) * 2.0 * self.half_height() * self.distance();
+        self.shift(-shift.extend(0.0) * 2.0 * self.half_height() * self.distance());
+    }
+
+    fn shift(&mut self, in_view: DVec3) {
         let in_world = self.world_to_view().transpose().transform_vector3(in_view);
-        self.eye -= in_world;
-        self.target -= in_world;
+        self.eye += in_world;
+        self.target += in_world;
     }
 
     pub fn zoom(&mut self, factor: f64) {
@@ -89,7 +120,8 @@ impl Camera {
         (self.eye - self.target).normalize()
     }
 
-    fn half_height(&self) -> f64 {
+    /// Of the view, at a distance of 1.
+    pub fn half_height(&self) -> f64 {
         (self.fov_deg.to_radians() / 2.0).tan()
     }
 }

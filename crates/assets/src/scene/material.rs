@@ -108,6 +108,7 @@ pub struct Material {
     pub occlusion_strength: f32,
     pub occlusion_map: Option<Map>,
     pub two_sided: bool,
+    pub casts_shadows: bool,
     /// Of a clear coat, if it has one. The coat is not drawn, but `advise` judges it.
     pub coat_roughness: Option<f32>,
 }
@@ -131,6 +132,7 @@ impl Material {
             occlusion_strength: 1.0,
             occlusion_map: None,
             two_sided: false,
+            casts_shadows: true,
             coat_roughness: None,
         }
     }
@@ -144,6 +146,7 @@ impl Material {
             normal_scale: self.normal_scale,
             normal_map: self.normal_map.clone(),
             two_sided: self.two_sided,
+            casts_shadows: self.casts_shadows,
             ..Self::plain(&self.name, Self::CLAY)
         }
     }

@@ -3,6 +3,8 @@
 
 mod camera;
 pub mod fold;
+pub mod hall;
+mod lights;
 mod material;
 mod mesh;
 mod panorama;
@@ -15,11 +17,13 @@ mod unread;
 
 use std::collections::BTreeSet;
 
-pub use camera::{Camera, from_angles, to_angles};
+use anyhow::{Context, Result, ensure};
+pub use camera::{Camera, NamedCamera, from_angles, to_angles};
 use glam::{DMat4, DVec3, Vec3};
+pub use lights::{Cone, Lamp, Lamps, Lights, Sun};
 pub use material::{Alpha, Map, Material, Omitted, Sampling, Texture, Wrap};
 pub use mesh::{Mesh, Object, Submesh, Vertex, area_vector, bounds, numbered};
-pub use panorama::Panorama;
+pub use panorama::{Panorama, Room};
 pub use problem::{FileProblem, MeshProblem, ProblemKind};
 pub use shape::{Facet, Shape, seed_of};
 pub use unread::Unread;
@@ -30,6 +34,9 @@ pub struct Scene {
     pub instances: Vec<Instance>,
     pub materials: Vec<Material>,
     pub staging: Staging,
+    /// They replace the key light while the effect `lights` is on.
+    pub lights: Option<Lights>,
+    pub cameras: Vec<NamedCamera>,
     /// What was repaired or left out, in words that say what to fix.
     pub warnings: Vec<String>,
     pub problems: Vec<FileProblem>,
@@ -59,8 +66,8 @@ pub struct Staging {
     pub is_framed: bool,
     pub to_light: DVec3,
     pub stretch: Stretch,
-    /// Whether it is made for studio light.
-    pub is_studio: bool,
+    /// What its glossy surfaces reflect, if it is made for the studio shading and the effects.
+    pub room: Option<Room>,
 }
 
 impl Staging {
@@ -70,7 +77,7 @@ impl Staging {
             is_framed: false,
             to_light: to_light.normalize(),
             stretch: Stretch::NONE,
-            is_studio: false,
+            room: None,
         }
     }
 }
@@ -96,6 +103,8 @@ impl Scene {
             instances,
             materials,
             staging,
+            lights: None,
+            cameras: Vec::new(),
             warnings: Vec::new(),
             problems: Vec::new(),
             unread: BTreeSet::new(),
@@ -119,6 +128,22 @@ impl Scene {
 
     pub fn has_normal_maps(&self) -> bool {
         self.materials.iter().any(|material| material.normal_map.is_some())
+    }
+
+    pub fn camera_named(&self, name: &str) -> Result<Camera> {
+        let file = &self.name;
+        ensure!(!self.cameras.is_empty(), "{file} has no cameras");
+        let found = self.cameras.iter().find(|it| it.names.iter().any(|own| own == name));
+        let known =
+            || Vec::from_iter(self.cameras.iter().map(|it| it.names.join(" or "))).join(", ");
+        found
+            .with_context(|| format!("{file} has no camera '{name}'; choose from: {}", known()))?
+            .camera
+            .with_context(|| format!("{file}: the camera '{name}' is orthographic, and octalab draws only in perspective"))
+    }
+
+    pub fn has_moving_lamps(&self) -> bool {
+        matches!(self.lights, Some(Lights { lamps: Lamps::Moving(_), .. }))
     }
 
     /// Whether the G-buffer needs a target for emission and occlusion.

@@ -18,6 +18,23 @@ use crate::{
 /// Finer than the octahedral map that is made from it. It is twice as wide as it is high.
 const HEIGHT: usize = 1024;
 
+/// A built-in panorama.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Room {
+    #[default]
+    Studio,
+    Hall,
+}
+
+impl Room {
+    pub fn panorama(self) -> Panorama {
+        match self {
+            Self::Studio => Panorama::studio(),
+            Self::Hall => Panorama::of(HEIGHT / 4, super::hall::light_from),
+        }
+    }
+}
+
 #[derive(Debug, PartialEq)]
 pub struct Panorama {
     pub height: usize,

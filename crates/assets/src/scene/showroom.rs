@@ -8,7 +8,7 @@ use std::f64::consts::TAU;
 use glam::{DVec3, Vec3, dvec3, vec3};
 
 use super::{
-    Material, Mesh, Scene, Staging, Stretch,
+    Material, Mesh, Room, Scene, Staging, Stretch,
     shapes::{self, spline},
 };
 
@@ -34,7 +34,7 @@ pub fn scene() -> Scene {
         Staging::new(dvec3(-6.4, 3.9, -0.5), dvec3(0.0, 0.62, 0.0), dvec3(-0.26, 0.42, -0.87));
     staging.camera.fov_deg = 25.5;
     let stretch = Stretch { factor: 15.0, pivot: 0.228 };
-    Scene::of_one(mesh, materials, Staging { stretch, is_studio: true, ..staging })
+    Scene::of_one(mesh, materials, Staging { stretch, room: Some(Room::Studio), ..staging })
 }
 
 #[rustfmt::skip]

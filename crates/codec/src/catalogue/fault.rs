@@ -13,7 +13,7 @@ choices! {
         Rasterizer = "rasterizer": "When faces are culled.",
         Sampler = "sampler": "When a texture is sampled.",
         Write = "write": "In the geometry pass's fragment shader.",
-        Read = "read": "In the lighting pass.",
+        Read = "read": "In a pass that reads the G-buffer.",
     }
 }
 
@@ -35,6 +35,8 @@ pub enum Injection {
     UndecodedFrame,
     /// In the front face that each draw sets.
     Winding,
+    /// In the shader of the effect that has this name. Every other pass is correct.
+    Effect(&'static str),
     /// In other engines only: the codes go to another encoding's decoder.
     OtherDecoder,
 }
@@ -50,6 +52,8 @@ pub enum Need {
     Unorm,
     Snorm,
     IntegerFormat,
+    /// The channels hold something other than x, y and z.
+    Encoded,
 }
 
 pub struct Fault {
@@ -78,12 +82,18 @@ impl Fault {
     /// Whether the normal is already wrong when it reaches the encoder.
     pub fn is_of_tangent_frame(&self) -> bool {
         use Injection::*;
-        !matches!(self.injection, Nothing | Codec(_) | Filter | OtherDecoder)
+        !matches!(self.injection, Nothing | Codec(_) | Filter | Effect(_) | OtherDecoder)
+    }
+
+    pub fn is_of_effect(&self) -> bool {
+        matches!(self.injection, Injection::Effect(_))
     }
 
     /// Whether the target is right, and only what reads it is wrong.
     pub fn is_of_decoder(&self) -> bool {
-        !self.is_of_tangent_frame() && matches!(self.stage, Some(Stage::Sampler | Stage::Read))
+        !self.is_of_tangent_frame()
+            && !self.is_of_effect()
+            && matches!(self.stage, Some(Stage::Sampler | Stage::Read))
     }
 
     pub fn is_of_rounding(&self) -> bool {
@@ -92,7 +102,11 @@ impl Fault {
 
     /// Refuses a fault that cannot be shown on a lone direction.
     pub fn check_needs_no_frame(&self) -> Result<()> {
-        let needs = if self.is_of_tangent_frame() { "a mesh" } else { "a pixel's neighbours" };
+        let needs = match self.injection {
+            Injection::Filter => "a pixel's neighbours",
+            Injection::Effect(_) => "an effect's pass",
+            _ => "a mesh",
+        };
         ensure!(
             matches!(self.injection, Injection::Nothing | Injection::Codec(_)),
             "{self} needs {needs}, so only a frame shows it: try `octalab --scene {} --fault {self}`",
@@ -142,6 +156,10 @@ impl Fault {
             Need::Step(Step::Root) => Some("the decoder takes no square root"),
             Need::Coordinates => (!encoding.is_some_and(Encoding::stores_coordinates))
                 .then_some("its channels do not hold coordinates"),
+            Need::Encoded if format.kind == Kind::Uint => Some("the target holds one packed word"),
+            Need::Encoded => encoding
+                .is_some_and(|it| ["xyz", "best-fit"].contains(&it.name))
+                .then_some("its channels do hold x, y and z"),
             Need::Remapped => (remap != Kind::Unorm).then_some("only a UNORM format has this step"),
             Need::Snorm => (format.kind != Kind::Snorm).then_some("its codes have no sign"),
             Need::Unorm => {

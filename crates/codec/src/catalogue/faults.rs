@@ -3,6 +3,7 @@
 use glam::DVec4;
 
 use super::{
+    effect_faults::OF_EFFECTS,
     encoding::Step,
     f64s::steps::{height_over, sgn},
     fault::{Fault, Injection, Need, Stage},
@@ -11,7 +12,11 @@ use super::{
 };
 use crate::registry::table;
 
-table!(Fault, "fault", [&NONE].into_iter().chain(G_BUFFER_PATH).chain(TANGENT_FRAME));
+table!(
+    Fault,
+    "fault",
+    [&NONE].into_iter().chain(G_BUFFER_PATH).chain(OF_EFFECTS).chain(TANGENT_FRAME)
+);
 
 static NONE: Fault = Fault {
     name: "none",

@@ -3,6 +3,7 @@
 
 pub mod axes;
 pub mod directions;
+mod effect_faults;
 mod encoding;
 mod encodings;
 pub mod engine_faults;

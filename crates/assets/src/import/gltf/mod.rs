@@ -7,6 +7,7 @@ mod materials;
 mod meshopt;
 mod nodes;
 mod primitives;
+mod staging;
 mod stored;
 #[cfg(test)]
 mod tests;
@@ -29,12 +30,13 @@ use crate::{
 };
 
 /// Those that are drawn, and those that change nothing in a still picture.
-const READ: [&str; 16] = [
+const READ: [&str; 17] = [
     "EXT_mesh_gpu_instancing",
     "EXT_meshopt_compression",
     "EXT_texture_webp",
     "KHR_animation_pointer",
     "KHR_draco_mesh_compression",
+    "KHR_lights_punctual",
     "KHR_materials_emissive_strength",
     "KHR_materials_variants",
     "KHR_mesh_quantization",
@@ -119,7 +121,7 @@ fn read_scene(import: &mut Import, bytes: &[u8]) -> Result<()> {
         !import.instances.is_empty(),
         "it has no faces in its scene, or only under a scale of zero"
     );
-    Ok(())
+    staging::read(import, &file)
 }
 
 /// An extension of light or material leaves the surface as it is. Any other may hold the surface itself.

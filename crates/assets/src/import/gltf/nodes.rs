@@ -132,7 +132,7 @@ fn descendants<'a>(
     Ok(found)
 }
 
-fn shown_nodes(file: &File) -> Result<Vec<Node<'_>>> {
+pub fn shown_nodes(file: &File) -> Result<Vec<Node<'_>>> {
     let scene = file.document.default_scene().or_else(|| file.document.scenes().next());
     descendants(scene.map_or_else(|| roots(file), |scene| scene.nodes().collect()), |node| {
         file.json["nodes"][node.index()]["extensions"]["KHR_node_visibility"]["visible"] != false
@@ -140,7 +140,7 @@ fn shown_nodes(file: &File) -> Result<Vec<Node<'_>>> {
 }
 
 /// In f64, since a node on a map of the Earth needs more digits than f32 has.
-fn world_transforms(file: &File) -> Result<Vec<DMat4>> {
+pub fn world_transforms(file: &File) -> Result<Vec<DMat4>> {
     #[derive(Deserialize)]
     struct Transform {
         matrix: Option<[f64; 16]>,

@@ -122,7 +122,9 @@ fn check_all(is_stored: bool) {
                 .or(fault.rejection_reason(Some(encoding), format))
                 .is_none()
         });
-        let can_show = !(fault.is_of_tangent_frame() || is_stored && fault.is_of_decoder());
+        let can_show = !(fault.is_of_tangent_frame()
+            || fault.is_of_effect()
+            || is_stored && fault.is_of_decoder());
         // A third of the pairs, to keep the test quick.
         let Some(format) =
             random.choice(Vec::from_iter(formats)).filter(|_| can_show && random.usize(..3) == 0)

@@ -1,0 +1,64 @@
+#version 450
+
+// Temporal anti-aliasing (Karis 2014, "High Quality Temporal Supersampling"). Each frame is drawn a
+// fraction of a pixel off, and this pass keeps the average of those frames.
+
+#include "frame.glsl"
+
+layout(binding = LIGHT) uniform sampler2D light_target;
+#if HISTORY
+layout(binding = HISTORY) uniform sampler2D history;
+layout(binding = BLEND) uniform Blend {
+    // From this frame's view space to the last frame's clip space, with no jitter.
+    mat4 view_to_last_clip;
+    // In pixels.
+    vec2 jitter;
+    // The new frame's share of the average.
+    float share;
+} blend;
+#endif
+#if DEPTH
+layout(binding = DEPTH) uniform sampler2D depth_target;
+#endif
+layout(location = 0) out vec4 average;
+
+vec4 light_at(ivec2 pixel) {
+    return max(texelFetch(light_target, clamp(pixel, ivec2(0), ivec2(frame.size) - 1), 0), 0.0);
+}
+
+#if DEPTH
+// While the camera or the lamps move, the depth tells where this point was on screen in the last frame.
+vec4 earlier(ivec2 pixel, vec4 now) {
+    float depth = texelFetch(depth_target, pixel, 0).r;
+    vec4 clip = blend.view_to_last_clip * vec4(view_ray(gl_FragCoord.xy + blend.jitter), depth / frame.near);
+    vec2 uv = 0.5 * clip.xy / clip.w + 0.5;
+
+    // What was there may be out of date, so it is kept within the range of the colours that are here now.
+    vec4 left = light_at(pixel - ivec2(1, 0));
+    vec4 right = light_at(pixel + ivec2(1, 0));
+    vec4 above = light_at(pixel - ivec2(0, 1));
+    vec4 below = light_at(pixel + ivec2(0, 1));
+    vec4 low = min(now, min(min(left, right), min(above, below)));
+    vec4 high = max(now, max(max(left, right), max(above, below)));
+    return clip.w > 0.0 && uv == clamp(uv, 0.0, 1.0) ? clamp(textureLod(history, uv, 0.0), low, high) : now;
+}
+#elif HISTORY
+vec4 earlier(ivec2 pixel, vec4 now) {
+    return texelFetch(history, pixel, 0);
+}
+#endif
+
+// One very bright sample would outshine the others, and its edge would stay jagged. So bright ones count less.
+float weight_of(vec4 light) {
+    return 1.0 / (1.0 + frame.exposure * max(light.r, max(light.g, light.b)));
+}
+
+void main() {
+    ivec2 pixel = ivec2(gl_FragCoord.xy);
+    average = light_at(pixel);
+#if HISTORY
+    vec4 before = earlier(pixel, average);
+    float weight = blend.share * weight_of(average);
+    average = mix(before, average, weight / (weight + (1.0 - blend.share) * weight_of(before)));
+#endif
+}
