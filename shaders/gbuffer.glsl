@@ -81,4 +81,10 @@ vec3 toward_eye(Surface surface) {
 vec3 f0_of(Surface surface) {
     return mix(vec3(0.04), surface.base_color, surface.metallic);
 }
+
+// How much it reflects at an angle with this cosine (Schlick 1994).
+vec3 fresnel(vec3 f0, float cosine) {
+    float grazing = clamp(1.0 - cosine, 0.0, 1.0);
+    return mix(f0, vec3(1.0), grazing * (grazing * grazing) * (grazing * grazing));
+}
 #endif

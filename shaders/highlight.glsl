@@ -1,5 +1,5 @@
 // The highlight of a small light, cheap enough to compute for many: GGX (Walter et al. 2007), with
-// Schlick's Fresnel (1994) and Hammon's approximation of Smith's masking (2017).
+// Hammon's approximation of Smith's masking (2017).
 
 // It is multiplied by pi, since an illuminance of 1 makes white show as 1. All vectors are in one space.
 vec3 highlight(vec3 n, vec3 v, vec3 l, vec3 f0, float roughness) {
@@ -13,7 +13,5 @@ vec3 highlight(vec3 n, vec3 v, vec3 l, vec3 f0, float roughness) {
 
     float spread = 1.0 + n_h_squared * (alpha * alpha - 1.0);
     float masking = mix(2.0 * n_l * n_v, n_l + n_v, alpha);
-    float grazing = 1.0 - sqrt(v_h_squared);
-    vec3 fresnel = mix(f0, vec3(1.0), grazing * (grazing * grazing) * (grazing * grazing));
-    return fresnel * (0.5 * alpha * alpha / (spread * spread * masking));
+    return fresnel(f0, sqrt(v_h_squared)) * (0.5 * alpha * alpha / (spread * spread * masking));
 }

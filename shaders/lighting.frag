@@ -3,8 +3,8 @@
 // The lighting pass: fetches each pixel's normal from the G-buffer, decodes it, and shades.
 
 #include "gbuffer.glsl"
-#include "shading.glsl"
 #include "display.glsl"
+#include "shading.glsl"
 
 #if TRUE_NORMALS
 layout(binding = TRUE_NORMALS) uniform sampler2D true_normals;

@@ -95,9 +95,7 @@ vec3 shade(Surface surface, float half_lambert) {
     float n_v = max(dot(n, v), 1e-4);
     float alpha = max(surface.roughness * surface.roughness, 1e-3);
 
-    // Schlick 1994.
-    vec3 fresnel = mix(f0_of(surface), vec3(1.0), pow(clamp(1.0 - dot(v, h), 0.0, 1.0), 5.0));
-    vec3 specular = fresnel * ggx_distribution(n, h, alpha) * smith_visibility(n_l, n_v, alpha);
+    vec3 specular = fresnel(f0_of(surface), dot(v, h)) * ggx_distribution(n, h, alpha) * smith_visibility(n_l, n_v, alpha);
     vec3 light = stretched(n_l * surface.base_color * (1.0 - surface.metallic)) + n_l * PI * specular;
     return WITH_EMISSION(light * sunlight(surface));
 }

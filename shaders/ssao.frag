@@ -59,7 +59,8 @@ void main() {
     hidden += hidden_along(-reach, start, pixel, position, normal, radius);
     hidden += hidden_along(across, 1.0 - start, pixel, position, normal, radius);
     hidden += hidden_along(-across, 1.0 - start, pixel, position, normal, radius);
-    value = vec2(max(1.0 - 0.4 * hidden, 0.0), depth);
+    // Two samples often miss the horizon's top, so the result is deepened.
+    value = vec2(max(1.0 - 0.55 * hidden, 0.0), depth);
 }
 #else
 layout(binding = NOISY_OCCLUSION) uniform sampler2D noisy_occlusion;

@@ -1,17 +1,20 @@
 #version 450
 
-// Screen-space reflections, in two steps. The first follows each mirror ray across the depth buffer (McGuire and
-// Mara 2014, "Efficient GPU Screen-Space Ray Tracing"). The second puts what it hit in place of the environment.
+// Screen-space reflections. Each mirror ray is followed across the depth buffer (McGuire and Mara 2014, "Efficient
+// GPU Screen-Space Ray Tracing"), and the light where it hits takes the place of the environment's reflection.
 
 #include "gbuffer.glsl"
 #include "noise.glsl"
+#include "display.glsl"
 
+layout(binding = LIGHT) uniform sampler2D light_target;
+#if ENVIRONMENT_REFLECTION
+// The part of that light which is the environment's reflection.
+layout(binding = ENVIRONMENT_REFLECTION) uniform sampler2D environment_reflection;
+#endif
 layout(location = 0) out vec4 color;
 
-#if LIGHT
-layout(binding = LIGHT) uniform sampler2D light_target;
-
-const int STEPS = 20;
+const int STEPS = 16;
 const int REFINEMENTS = 4;
 // Rougher surfaces keep the environment's blurred reflection.
 const float MAX_ROUGHNESS = 0.4;
@@ -35,82 +38,88 @@ vec3 path_of(vec3 start, vec3 ray) {
     return along * min(room.x, min(room.y, room.z));
 }
 
-void main() {
-    ivec2 pixel = ivec2(gl_FragCoord.xy);
-    Surface surface = read_surface(pixel, mirror_normal(pixel));
-    if (surface.roughness >= MAX_ROUGHNESS) {
-        discard;
-    }
-    float noise = interleaved_gradient_noise(gl_FragCoord.xy, frame.noise_phase);
-    vec3 normal = world_to_view(surface.normal_ws);
-#if TAA
-    // Each frame takes another microfacet, and their average is a blurred reflection.
-    vec2 tilt = direction_of_turn(noise) * interleaved_gradient_noise(gl_FragCoord.yx, 7.0 * frame.noise_phase);
-    normal = normalize(normal + surface.roughness * surface.roughness * vec3(tilt, 0.0));
-#else
-    noise = 0.5;
-#endif
-    vec3 ray = reflect(normalize(surface.position_vs), normal);
-    vec3 start = vec3(gl_FragCoord.xy, read_depth(pixel));
-    vec3 path = path_of(start, ray);
+// A faulty decoder's NaN must not lead outside the target.
+ivec2 pixel_under(vec3 point) {
+    return clamp(ivec2(point.xy), ivec2(0), ivec2(frame.size) - 1);
+}
 
-    // The steps grow, since near things need the most care. A greater depth is nearer to the camera.
+float depth_under(vec3 point) {
+    return read_depth(pixel_under(point));
+}
+
+// How far along the path the ray first goes behind the depth buffer, or 0. A greater depth is nearer to the camera.
+float first_hit(vec3 start, vec3 path, int steps, float noise) {
     float before = min(1.5 / length(path.xy), 1.0);
     float after = 0.0;
-    for (int taken = 1; taken <= STEPS && after == 0.0; taken++) {
-        float share = (float(taken) - 0.99 * noise) / float(STEPS);
-        float next = max(share * share, before);
+    float limit = 1.0;
+    // The steps grow, since near things need the most care.
+    for (int taken = 1; taken <= steps && after == 0.0; taken++) {
+        float share = min((float(taken) - 0.99 * noise) / float(STEPS - 1), 1.0);
+        float next = max(min(share * share, limit), before);
         vec3 point = start + next * path;
-        float scene = read_depth(ivec2(point.xy));
+        float scene = depth_under(point);
         bool is_hit = scene > 1.001 * point.z && scene < (1.0 + THICKNESS) * max(point.z, start.z + before * path.z);
         after = is_hit ? next : 0.0;
         before = is_hit ? before : next;
+        // The next step stops just behind the depth that was seen here, or it could jump over that thing's edge.
+        limit = scene < point.z && path.z < 0.0 ? (0.997 * scene - start.z) / path.z : 1.0;
     }
-    if (after == 0.0) {
-        discard;
-    }
-    for (int pass = 0; pass < REFINEMENTS; pass++) {
+    for (int halved = 0; halved < REFINEMENTS && after > 0.0; halved++) {
         float middle = 0.5 * (before + after);
         vec3 point = start + middle * path;
-        bool is_behind = read_depth(ivec2(point.xy)) > point.z;
+        bool is_behind = depth_under(point) > point.z;
         after = is_behind ? middle : after;
         before = is_behind ? before : middle;
     }
+    return after;
+}
 
+// The light that the ray finds, and in alpha how much it can be trusted.
+vec4 trace(Surface surface, vec3 ray, float noise) {
+    vec3 start = vec3(gl_FragCoord.xy, read_depth(surface.pixel));
+    vec3 path = path_of(start, ray);
+    float found = first_hit(start, path, surface.roughness < MAX_ROUGHNESS ? STEPS : 0, noise);
+    if (!(found > 0.0)) {
+        return vec4(0.0);
+    }
     // The reflection fades where it is about to fail, so that it has no hard border.
-    vec3 hit = start + after * path;
+    vec3 hit = start + found * path;
     vec2 to_edge = min(hit.xy, frame.size - hit.xy) / frame.size.y;
+    float behind = depth_under(hit) / max(hit.z, 1e-20) - 1.0;
     float confidence = smoothstep(0.0, 0.06, min(to_edge.x, to_edge.y));
     confidence *= 1.0 - smoothstep(0.5 * MAX_ROUGHNESS, MAX_ROUGHNESS, surface.roughness);
-    confidence *= 1.0 - smoothstep(THICKNESS, 2.0 * THICKNESS, read_depth(ivec2(hit.xy)) / hit.z - 1.0);
-    if (!(confidence > 0.0)) {
-        discard;
-    }
-    color = confidence * vec4(texelFetch(light_target, ivec2(hit.xy), 0).rgb, 1.0);
+    confidence *= 1.0 - smoothstep(THICKNESS, 2.0 * THICKNESS, behind);
+    // Well behind the surface, the ray has hit a side that the camera cannot see. That is mostly a dark underside.
+    float is_seen = 1.0 - smoothstep(0.1 * THICKNESS, 0.5 * THICKNESS, behind);
+    return confidence * vec4(is_seen * texelFetch(light_target, pixel_under(hit), 0).rgb, 1.0);
 }
-#else
-#include "environment.glsl"
-#include "effects.glsl"
 
-layout(binding = REFLECTIONS) uniform sampler2D reflections;
-
-// It is added to the light, so it takes out the environment's reflection that the lighting pass put in.
 void main() {
     ivec2 pixel = ivec2(gl_FragCoord.xy);
-    vec4 found = texelFetch(reflections, pixel, 0);
-    if (found.a == 0.0) {
-        discard;
-    }
-    Surface surface = read_surface(pixel, read_normal(pixel));
-    vec3 v = toward_eye(surface);
-    vec3 seen = found.rgb;
-#if SHADING_STUDIO
-    seen -= found.a * radiance(reflect(-v, surface.normal_ws), surface.roughness) * ambient_light(surface);
+    Surface surface = read_surface(pixel, mirror_normal(pixel));
+    vec3 normal = world_to_view(surface.normal_ws);
+    vec3 from_eye = normalize(surface.position_vs);
+#if TAA
+    // Each frame takes other steps and another microfacet, and their average is a blurred reflection.
+    float noise = interleaved_gradient_noise(gl_FragCoord.xy, frame.noise_phase);
+    vec2 tilt = direction_of_turn(noise) * interleaved_gradient_noise(gl_FragCoord.yx, 7.0 * frame.noise_phase);
+    normal = normalize(normal + surface.roughness * surface.roughness * vec3(tilt, 0.0));
+#else
+    float noise = 0.5;
 #endif
-#if EMISSION_TARGET
-    seen *= texelFetch(emission_target, pixel, 0).a;
+    vec4 mirrored = trace(surface, reflect(from_eye, normal), noise);
+
+        // Paint mirrors only a few percent, so the contrast stretch also brightens what a dark surface mirrors.
+    float paleness = max(surface.metallic, max(surface.base_color.r, max(surface.base_color.g, surface.base_color.b)));
+    float gain = mix(0.5 + 0.5 * frame.stretch_factor, 1.0, paleness);
+    vec3 strength = min(gain * fresnel(f0_of(surface), -dot(normal, from_eye)), 1.0);
+vec3 light = texelFetch(light_target, pixel, 0).rgb;
+#if ENVIRONMENT_REFLECTION
+    light -= mirrored.a * texelFetch(environment_reflection, pixel, 0).rgb;
 #endif
-    vec3 added = reflectance(dot(surface.normal_ws, v), surface.roughness, f0_of(surface)) * seen;
-    color = vec4(mix(added, vec3(0.0), isnan(added)), 0.0);
+#if VIEW_SSR
+    color = mirrored;
+#else
+    color = vec4(storable(light + strength * mirrored.rgb), 1.0);
+#endif
 }
-#endif

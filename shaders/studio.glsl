@@ -3,11 +3,19 @@
 #include "environment.glsl"
 #include "highlight.glsl"
 
+#if KEEPS_REFLECTION
+// Screen-space reflections take it out again, where they find something better.
+layout(location = 1) out vec4 environment_reflection;
+#endif
+
 vec3 shade(Surface surface, float half_lambert) {
     vec3 n = surface.normal_ws;
     vec3 v = toward_eye(surface);
     vec3 reflected = reflectance(dot(n, v), surface.roughness, f0_of(surface));
     vec3 specular = reflected * radiance(reflect(-v, n), surface.roughness) * ambient_light(surface);
+#if KEEPS_REFLECTION
+    environment_reflection = vec4(storable(OCCLUDED(specular)), 1.0);
+#endif
 #if SCENE_LIGHTS
     specular += highlight(n, v, frame.to_light_ws, f0_of(surface), surface.roughness) * facing(surface) * sunlight(surface);
 #endif

@@ -27,9 +27,14 @@ vec4 light_at(ivec2 pixel) {
 }
 
 #if DEPTH
+float depth_at(ivec2 pixel) {
+    return texelFetch(depth_target, clamp(pixel, ivec2(0), ivec2(frame.size) - 1), 0).r;
+}
+
 // While the camera or the lamps move, the depth tells where this point was on screen in the last frame.
 vec4 earlier(ivec2 pixel, vec4 now) {
-    float depth = texelFetch(depth_target, pixel, 0).r;
+    // An edge moves with what is in front, so the nearest of three depths is taken.
+    float depth = max(depth_at(pixel), max(depth_at(pixel - 1), depth_at(pixel + 1)));
     vec4 clip = blend.view_to_last_clip * vec4(view_ray(gl_FragCoord.xy + blend.jitter), depth / frame.near);
     vec2 uv = 0.5 * clip.xy / clip.w + 0.5;
 
@@ -40,7 +45,13 @@ vec4 earlier(ivec2 pixel, vec4 now) {
     vec4 below = light_at(pixel + ivec2(0, 1));
     vec4 low = min(now, min(min(left, right), min(above, below)));
     vec4 high = max(now, max(max(left, right), max(above, below)));
-    return clip.w > 0.0 && uv == clamp(uv, 0.0, 1.0) ? clamp(textureLod(history, uv, 0.0), low, high) : now;
+
+    // A bilinear fetch between pixels blurs, and that would add up from frame to frame. This frame's
+    // curvature tells about how much it blurs (Jimenez 2016, "Filmic SMAA").
+    vec2 between = fract(uv * frame.size - 0.5);
+    vec2 blur = 0.5 * between * (1.0 - between);
+    vec4 before = textureLod(history, uv, 0.0) - blur.x * (left + right - 2.0 * now) - blur.y * (above + below - 2.0 * now);
+    return clip.w > 0.0 && uv == clamp(uv, 0.0, 1.0) ? clamp(before, low, high) : now;
 }
 #elif HISTORY
 vec4 earlier(ivec2 pixel, vec4 now) {

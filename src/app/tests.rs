@@ -114,7 +114,7 @@ fn keys_work_on_other_layouts() {
     assert_eq!(action("à", KeyCode::Digit0), Some(Action::NoFault));
     assert_eq!(action("а", KeyCode::KeyF), Some(Action::Format(Cycle::Next)));
     assert_eq!(action("f", KeyCode::KeyY), Some(Action::Format(Cycle::Next)));
-    assert_eq!(action("u", KeyCode::KeyF), None);
+    assert_eq!(action("w", KeyCode::KeyF), None);
 }
 
 #[test]

@@ -18,7 +18,7 @@ use crate::{
         outputs::{self, CAPTURE, PNG},
     },
     registry::Choice,
-    render::dump,
+    render::{Effect, dump},
 };
 
 #[derive(Args)]
@@ -62,8 +62,10 @@ impl Render {
         self.capture.iter().try_for_each(|path| outputs::check(path, CAPTURE))?;
         self.dump.iter().try_for_each(|folder| io::dump::check_replaceable(folder))?;
         let (settings, size) = (&presentation.settings, self.show.size());
-        // A capture then holds only the last frame.
-        renderer.settle(settings, size)?;
+        if capture.is_some() && settings.effects_in(&presentation.scene).has(Effect::Taa) {
+            // The capture then holds one frame, in which TAA is at rest.
+            renderer.still(settings, size, |_| {})?;
+        }
         let mut draw = || match self.no_labels {
             true => renderer.still(settings, size, |_| {}),
             false => presentation.picture(&mut renderer, size),

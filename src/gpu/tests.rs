@@ -1,6 +1,6 @@
 //! The device for tests, and proof that validation is really listening.
 
-use std::{process::Command, rc::Rc};
+use std::{process::Command, rc::Rc, sync::Mutex};
 
 use ash::vk;
 
@@ -12,6 +12,9 @@ pub fn with_gpu(test: impl FnOnce(&Rc<Gpu>)) {
 }
 
 fn validated(test: impl FnOnce(&Rc<Gpu>)) -> anyhow::Result<()> {
+    // The layer keeps all instances in one map with no lock, and crashes if one goes while another is in use.
+    static ONE_AT_A_TIME: Mutex<()> = Mutex::new(());
+    let _turn = ONE_AT_A_TIME.lock();
     env_logger::builder()
         .is_test(true)
         .filter_module("octalab", log::LevelFilter::Warn)

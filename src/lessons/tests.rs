@@ -62,6 +62,7 @@ fn every_step_of_every_lesson_draws() {
             {
                 continue;
             }
+            presentation.settings.taa_frames = 2;
             let mut renderer = Renderer::new(gpu, presentation.scene.clone()).unwrap();
             presentation.hand_to(&mut renderer);
             assert!(

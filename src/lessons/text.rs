@@ -69,6 +69,7 @@ const TRAY: Step = Step {
     }),
     ..PLAIN
 };
+const HALL: Step = Step { scene: "hall", mode: "oct:rg16", ..PLAIN };
 const METAL_BALL: Step = Step {
     mode: "oct:rg16",
     shading: Some(Shading::Studio),
@@ -435,6 +436,73 @@ static LESSONS: &[Lesson] = &[
                 ..TRAY
             },
         ],
+    },
+    Lesson {
+        name: "why-deferred",
+        key: "Y",
+        summary: "Why deferred",
+        steps: &[
+            Step {
+                caption: "This hall has hundreds of lamps, but its triangles are drawn only once, into the G-buffer. \
+                    The screen is then cut into small tiles, and each pixel is lit by only the lamps that reach its tile.\n\n\
+                    So more lamps cost time in the pass called lights, and none in the geometry pass.",
+                try_this: "Change the number of lamps, and watch the times.",
+                shows_costs: true,
+                ..HALL
+            },
+            Step {
+                caption: "The G-buffer also serves other passes, which are called effects. This is the result of ambient \
+                    occlusion (SSAO), which darkens corners. Others draw shadows and screen-space reflections (SSR).\n\n\
+                    Each of them fetches the normals, and decodes them for itself.",
+                try_this: "Press V and Shift+V to see the result of each effect.",
+                view: "ssao",
+                ..HALL
+            },
+        ],
+    },
+    Lesson {
+        name: "every-reader",
+        key: "U",
+        summary: "Every reader must decode alike",
+        steps: &[
+            Step {
+                caption: "This reflection pass was written for a G-buffer that held x, y and z. The engine then changed to \
+                    the octahedral encoding, and nobody changed this pass.\n\n\
+                    The lamps still light the hall correctly, but the floor no longer mirrors it (left).",
+                try_this: "Press 0 to fix it.",
+                mode: "oct:rg16:ssr-wrong-decoder",
+                compare: Some("oct:rg16"),
+                ..HALL
+            },
+            Step {
+                caption: "Passes must also agree on the space. Ambient occlusion works in view space, whose axes turn with the \
+                    camera. This pass uses the world-space normal as it is.\n\n\
+                    The normal then seems to point into its own surface, so open surfaces turn dark (left). With the \
+                    normal rotated into view space, only the corners are dark (right).",
+                try_this: "Drag to orbit, and watch the darkness move.",
+                scene: "showroom",
+                mode: "oct:rg16:ssao-wrong-space",
+                compare: Some("oct:rg16"),
+                view: "ssao",
+                ..PLAIN
+            },
+        ],
+    },
+    Lesson {
+        name: "dither-with-taa",
+        key: "Q",
+        summary: "Dither with TAA",
+        steps: &[Step {
+            caption: "Temporal anti-aliasing (TAA) averages the last 16 frames. That does not remove bands, because every \
+                frame rounds the same way (left). Dither can change with each frame, so its grain averages out (right).\n\n\
+                Compared with rg16, the left side is 1.06 brightness levels of 255 off (RMS), and the right side 0.39. \
+                With dither but no TAA, it would be 1.55.",
+            try_this: "Drag to orbit: fewer frames are averaged in motion, so some grain comes back.",
+            scene: "banding",
+            effects: Some("taa"),
+            compare: Some("oct:rg8:dither"),
+            ..PLAIN
+        }],
     },
     Lesson {
         name: "vertex-frames",

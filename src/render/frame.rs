@@ -46,11 +46,11 @@ pub(super) fn draw_mode(cx: &mut Context, output: Output) -> Result<(GBuffer, Rc
 
     let mut picture = if cx.effects == Effects::NONE {
         // Fetch each normal, decode it, and shade. That is already the picture.
-        lighting(cx, &gbuffer, &inputs, output)?
+        lighting(cx, &gbuffer, &inputs, output)?.light
     } else {
         // The same, but the light stays linear and in high range until the last pass.
-        let light = lighting(cx, &gbuffer, &inputs, Output::LinearLight(HIGH_RANGE))?;
-        cx.effect(Effect::Ssr, |cx| ssr(cx, &gbuffer, &inputs, &light))?;
+        let lit = lighting(cx, &gbuffer, &inputs, Output::LinearLight(HIGH_RANGE))?;
+        let light = cx.effect(Effect::Ssr, |cx| ssr(cx, &gbuffer, &lit))?.unwrap_or(lit.light);
         bulbs(cx, &gbuffer, &light)?;
         let average = cx.effect(Effect::Taa, |cx| taa(cx, &gbuffer, &light))?;
         display(cx, &average.unwrap_or(light), output)?
@@ -121,7 +121,7 @@ impl Renderer {
     }
 
     /// Draws all but the last of the frames that TAA averages into a still picture.
-    pub fn settle(&mut self, settings: &Settings, size: Size) -> Result<()> {
+    pub(super) fn settle(&mut self, settings: &Settings, size: Size) -> Result<()> {
         let sides = Vec::from_iter(settings.modes().map(|mode| settings.with_only(mode.clone())));
         let is_begun = |(side, history): (_, &Option<History>)| {
             history.as_ref().is_some_and(|it| it.is_only_of(side, size))

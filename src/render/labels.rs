@@ -3,7 +3,9 @@
 
 use egui::{Align2, Color32, FontId, Painter, Pos2, Rect, Stroke, pos2, vec2};
 
-use super::{Compare, CompareStyle, Environment, ErrorScale, Mode, Settings, Shading, Space};
+use super::{
+    Compare, CompareStyle, Effect, Environment, ErrorScale, Mode, Settings, Shading, Space,
+};
 
 pub const MARGIN: f32 = 12.0;
 pub const BACKING: Color32 = Color32::from_rgba_premultiplied(13, 14, 18, 225);
@@ -24,10 +26,14 @@ pub fn paint(painter: &Painter, settings: &Settings, free: Rect) {
         let size = vec2((free.width() - 2.0 * MARGIN).min(360.0), 58.0);
         legend(painter, Rect::from_min_max(corner - size, corner), settings.error_scale);
     } else if settings.view.is_lit() && settings.stretch.factor != 1.0 {
-        let (what, rest) = if settings.shading == Shading::Studio {
-            ("matt surfaces:", "; glossy ones: as they are")
-        } else {
-            ("diffuse", "")
+        let is_studio = settings.shading == Shading::Studio;
+        let what = if is_studio { "matt surfaces:" } else { "diffuse" };
+        let rest = match (settings.effects.has(Effect::Ssr), is_studio) {
+            (true, _) => {
+                format!("; mirror images: up to ×{}", settings.stretch.factor.midpoint(1.0))
+            }
+            (false, true) => "; glossy ones: as they are".into(),
+            (false, false) => String::new(),
         };
         tag(
             painter,

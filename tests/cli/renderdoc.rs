@@ -73,6 +73,36 @@ fn a_capture_names_faults_of_either_pass_with_no_other_input() {
 
 #[test]
 #[cfg_attr(not(feature = "desktop-tests"), ignore = "needs --features desktop-tests")]
+fn a_capture_of_the_whole_frame_names_its_passes_and_is_read_rightly() {
+    let sandbox = Sandbox::new();
+    let capture = |flags: &str| {
+        // With no --validate, which objects to how RenderDoc itself saves a texture's mip levels.
+        let arguments = format!(
+            "render --scene hall --size 320x192 --frames 3 {flags} --out a.png --capture a.rdc"
+        );
+        succeeded(
+            sandbox
+                .program(env!("CARGO_BIN_EXE_octalab"))
+                .args(arguments.split_whitespace())
+                .output()
+                .unwrap(),
+        );
+        diagnose::verdict(&sandbox.json("diagnose a.rdc"))
+    };
+    assert_eq!(capture(""), "healthy: oct rg8 none");
+    sandbox.write("view.glsl", sandbox.text("export --language renderdoc"));
+    let found = replay(&sandbox, &["a.rdc", "view.glsl"]);
+    let passes = found["passes"].as_array().unwrap();
+    for pass in "geometry,shadow map,shadows,ssao,lights,lighting,ssr,taa,display".split(',') {
+        assert_eq!(passes.iter().filter(|it| *it == pass).count(), 1, "{pass}: {found}");
+    }
+    assert!(found["unnamed"][0].is_null(), "{found}");
+    assert_eq!(capture("--fault no-unfold"), "fault: oct rg8 no-unfold");
+    assert_eq!(capture("--fault ssr-wrong-decoder"), "fault: oct rg8 wrong-decoder");
+}
+
+#[test]
+#[cfg_attr(not(feature = "desktop-tests"), ignore = "needs --features desktop-tests")]
 fn a_depth_that_renderdoc_cannot_save_is_still_read() {
     let sandbox = Sandbox::new();
     sandbox.text("render --scene sphere --size 320x200 --out a.png --capture a.rdc");

@@ -19,7 +19,7 @@ fn keys_change_the_mode_and_the_pixels_are_the_pngs() {
     desktop.press("f", "octalab oct rg16 none");
     desktop.press("Tab b", "octalab oct rg16 no-unfold");
     desktop.shows("--scene showroom --stretch 1 --format rg16 --fault no-unfold", 0);
-    desktop.press("shift+f 0 e s s v", "octalab oct-precise rg8 none");
+    desktop.press("shift+f 0 e s s s v", "octalab oct-precise rg8 none");
     desktop.shows("--encoding oct-precise --scene sphere --view normals", 0);
 
     desktop.act("windowsize --sync WINDOW 1 1 sleep 0.3 windowunmap --sync WINDOW sleep 0.3 windowmap --sync WINDOW");
@@ -89,6 +89,54 @@ fn a_model_opens_and_a_broken_one_ends_with_its_line() {
     );
 }
 
+#[test]
+#[cfg_attr(not(feature = "desktop-tests"), ignore = "needs --features desktop-tests")]
+fn x_turns_the_effects_off_and_on_and_the_right_button_makes_keys_walk() {
+    let mut desktop = opened("--size 480x270");
+    desktop.act("key Tab x");
+    desktop.shows("--scene showroom --size 480x270 --effects none", 0);
+    desktop.act("key x");
+    desktop.shows("--scene showroom --size 480x270", 0);
+
+    // Walking backwards makes the tea set smaller, and S does not change the scene meanwhile.
+    let covered = |desktop: &Desktop| {
+        let screen = desktop.screen();
+        (0..480 * 230).filter(|at| screen[(at % 480, at / 480)].0 != [20, 22, 28]).count()
+    };
+    let before = covered(&desktop);
+    desktop.act("mousemove 200 100 sleep 0.3 mousedown 3 sleep 0.3 keydown s");
+    eventually("the walk", || (covered(&desktop) < before * 2 / 3).then_some(()));
+    desktop.act("keyup s mouseup 3 key Home x");
+    desktop.shows("--scene showroom --size 480x270 --effects none", 0);
+    desktop.quit();
+}
+
+#[test]
+#[cfg_attr(not(feature = "desktop-tests"), ignore = "needs --features desktop-tests")]
+fn a_shader_is_reloaded_on_save_and_a_broken_one_leaves_the_last_picture() {
+    let mut desktop = Desktop::new();
+    for copy in ["live", "good"] {
+        let source = concat!(env!("CARGO_MANIFEST_DIR"), "/shaders");
+        assert!(
+            desktop.sandbox.program("cp").args(["-r", source, copy]).status().unwrap().success()
+        );
+    }
+    let original = include_str!("../../shaders/lighting.frag");
+    let (arguments, edited) = (
+        "--scene sphere --size 640x360 --shaders",
+        original.replace("wrapped * wrapped", "1.0 - wrapped"),
+    );
+    desktop.open(desktop.sandbox.command(&format!("{arguments} live")));
+    desktop.sandbox.write("good/lighting.frag", &edited);
+    desktop.sandbox.write("live/lighting.frag", &edited);
+    desktop.shows(&format!("{arguments} good"), BESIDE_THE_PANEL);
+    desktop.sandbox.write("live/lighting.frag", original.replace("wrapped * wrapped", "oops"));
+    let line = original.lines().position(|line| line.contains("wrapped * wrapped")).unwrap() + 1;
+    assert!(desktop.says(&format!("lighting.frag:{line}"), 0).contains("oops"));
+    desktop.shows(&format!("{arguments} good"), BESIDE_THE_PANEL);
+    desktop.quit();
+}
+
 fn own_codec(decoded: &str) -> String {
     format!(
         "vec4 encode_normal(vec3 n) {{ return n.xyzz * 0.5 + 0.5; }}\nvec3 decode_normal(vec4 t) {{\n    return {decoded};\n}}\n"
@@ -140,7 +188,9 @@ fn r_captures_whether_renderdoc_was_loaded_or_launched_it() {
         } else {
             desktop.sandbox.command("--renderdoc --size 320x200")
         });
-        desktop.press("f", "octalab oct rg16 none");
+        desktop.press("Tab f", "octalab oct rg16 none");
+        // Once TAA rests, the G-buffer has no jitter.
+        desktop.shows("--scene showroom --size 320x200 --format rg16", 0);
         desktop.act("key r");
         let first = desktop.says("The capture is in ", 0);
         desktop.act("key r");

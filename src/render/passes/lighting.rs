@@ -2,7 +2,7 @@
 
 use super::prelude::*;
 use crate::render::{
-    BACKGROUND,
+    BACKGROUND, Effect,
     frame::Output,
     resources::{environment::environment_maps, targets::HIGH_RANGE},
 };
@@ -16,14 +16,10 @@ pub struct LightingInputs {
     pub true_normals: Option<Rc<Image>>,
 }
 
-impl LightingInputs {
-    /// Gives a shader all that `effects.glsl` reads.
-    pub fn bind<'a>(&'a self, pass: Fullscreen<'a>) -> Fullscreen<'a> {
-        pass.texture("SHADOW_MASK", self.shadow_mask.as_deref())
-            .filtered("AMBIENT_OCCLUSION", self.occlusion.as_deref())
-            .texture("LAMP_LIGHT", self.lamp_light.as_deref())
-            .flag("SCENE_LIGHTS", self.lamp_light.is_some())
-    }
+pub struct Lit {
+    pub light: Rc<Image>,
+    /// Only if screen-space reflections will replace some of it.
+    pub environment_reflection: Option<Rc<Image>>,
 }
 
 pub fn lighting(
@@ -31,26 +27,35 @@ pub fn lighting(
     gbuffer: &GBuffer,
     inputs: &LightingInputs,
     output: Output,
-) -> Result<Rc<Image>> {
+) -> Result<Lit> {
     let (settings, environment) = (cx.settings, environment_maps(cx)?);
     let (name, format, background) = match output {
         Output::Picture(format) => ("picture", format, Use::FilledColor(BACKGROUND)),
         Output::LinearLight(format) => ("light", format, Use::ClearedColor),
     };
     let suffix = if inputs.true_normals.is_some() { " with true normals" } else { "" };
-    let target = cx.target(&format!("{name}{suffix}"), format)?;
-    inputs
-        .bind(Fullscreen::new("lighting", "lighting.frag"))
+    let light = cx.target(&format!("{name}{suffix}"), format)?;
+    let keeps_reflection = environment.is_some() && cx.effects.has(Effect::Ssr);
+    let environment_reflection =
+        keeps_reflection.then(|| cx.target("environment reflection", HIGH_RANGE)).transpose()?;
+    let mut targets = vec![(&*light, background)];
+    targets.extend(environment_reflection.as_deref().map(|it| (it, Use::ReplacedColor)));
+    Fullscreen::new("lighting", "lighting.frag")
         .gbuffer(gbuffer)
         .skipping_background(gbuffer)
         .filtered("ENVIRONMENT", environment.as_deref())
         .texture("TRUE_NORMALS", inputs.true_normals.as_deref())
+        .texture("SHADOW_MASK", inputs.shadow_mask.as_deref())
+        .filtered("AMBIENT_OCCLUSION", inputs.occlusion.as_deref())
+        .texture("LAMP_LIGHT", inputs.lamp_light.as_deref())
         .choice(settings.shading)
+        .flag("SCENE_LIGHTS", cx.effects.has(Effect::Lights))
+        .flag("KEEPS_REFLECTION", keeps_reflection)
         .flag("KEY_LIGHT", settings.environment.panorama.is_none())
         .flag("NO_BORDER", settings.environment.lacks_border)
         .flag("STRETCH", settings.stretch.factor != 1.0)
         .flag("LINEAR_OUTPUT", matches!(output, Output::LinearLight(_)))
         .flag("HALF_FLOAT_OUTPUT", format == HIGH_RANGE)
-        .draw(cx, &[(&target, background)])?;
-    Ok(target)
+        .draw(cx, &targets)?;
+    Ok(Lit { light, environment_reflection })
 }

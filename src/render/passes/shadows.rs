@@ -14,12 +14,10 @@ use crate::{
 };
 
 pub fn shadows(cx: &mut Context, gbuffer: &GBuffer) -> Result<Rc<Image>> {
-    // The map's texels are square, and about as many as the frame has pixels.
+    // The map's texels are square, and about twice as many as the frame has pixels.
     let (world_to_sun, low, high) = fitted_box(cx);
-    let side = (f64::from(cx.size().width) * f64::from(cx.size().height))
-        .sqrt()
-        .clamp(256.0, 4096.0)
-        .round();
+    let pixels = f64::from(cx.size().width) * f64::from(cx.size().height);
+    let side = f64::from(((2.0 * pixels).sqrt() as u32).clamp(256, 4096).next_multiple_of(16));
     let texel_size = (high - low).truncate().max_element() / (side - 8.0);
     let extent = dvec3(side * texel_size, side * texel_size, high.z - low.z + 16.0 * texel_size);
     let world_to_unit = DMat4::from_translation(DVec3::splat(0.5))

@@ -1,32 +1,17 @@
-//! Finds what each glossy surface mirrors in the lit picture, and adds it to the light.
+//! Finds what each glossy surface mirrors in the lit picture, and gives the light with those reflections.
 
-use super::{lighting::LightingInputs, prelude::*};
-use crate::render::{
-    Effect,
-    resources::{environment::environment_maps, targets::HIGH_RANGE},
-};
+use super::{lighting::Lit, prelude::*};
+use crate::render::{Effect, resources::targets::HIGH_RANGE};
 
-pub fn ssr(
-    cx: &mut Context,
-    gbuffer: &GBuffer,
-    inputs: &LightingInputs,
-    light: &Image,
-) -> Result<Rc<Image>> {
-    let (reflections, environment) = (cx.target("reflections", HIGH_RANGE)?, environment_maps(cx)?);
+pub fn ssr(cx: &mut Context, gbuffer: &GBuffer, lit: &Lit) -> Result<Rc<Image>> {
+    let target = cx.target("light with reflections", HIGH_RANGE)?;
     Fullscreen::new("ssr", "ssr.frag")
         .gbuffer(gbuffer)
         .skipping_background(gbuffer)
-        .texture("LIGHT", light)
+        .texture("LIGHT", &*lit.light)
+        .texture("ENVIRONMENT_REFLECTION", lit.environment_reflection.as_deref())
         .flag("TAA", cx.effects.has(Effect::Taa))
-        .draw(cx, &[(&reflections, Use::ClearedColor)])?;
-    inputs
-        .bind(Fullscreen::new("ssr blend", "ssr.frag"))
-        .gbuffer(gbuffer)
-        .skipping_background(gbuffer)
-        .texture("REFLECTIONS", &*reflections)
-        .filtered("ENVIRONMENT", environment.as_deref())
-        .choice(cx.settings.shading)
-        .blended(vk::ColorComponentFlags::RGBA)
-        .draw(cx, &[(light, Use::BlendedColor)])?;
-    Ok(reflections)
+        .flag("VIEW_SSR", cx.settings.view.effect == Some(Effect::Ssr))
+        .draw(cx, &[(&target, Use::ClearedColor)])?;
+    Ok(target)
 }

@@ -55,7 +55,7 @@ impl Probe {
             &LightingInputs { true_normals: Some(reference.clone()), ..LightingInputs::default() },
             output,
         )?;
-        let decoded = decoded(cx, &gbuffer, [&light, &true_light])?;
+        let decoded = decoded(cx, &gbuffer, [&light, &true_light.light])?;
         Ok(Self { stored: gbuffer.normal, reference, decoded, light })
     }
 }

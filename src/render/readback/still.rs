@@ -48,7 +48,8 @@ impl Renderer {
             &LightingInputs { true_normals: Some(normals), ..LightingInputs::default() },
             output,
         )?;
-        let [lossy, lossless] = [&picture, &lossless].map(|it| commands.read_back(it, size.into()));
+        let [lossy, lossless] =
+            [&picture, &lossless.light].map(|it| commands.read_back(it, size.into()));
         let done = commands.submit()?;
         Ok([image_of(&done.read(lossy?)?, size)?, image_of(&done.read(lossless?)?, size)?])
     }

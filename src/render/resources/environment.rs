@@ -9,7 +9,7 @@ use half::{f16, slice::HalfFloatSliceExt};
 use crate::{
     gpu::{Commands, Gpu, Image, Use},
     render::{
-        Deadline, Effect, Environment, ShaderSources, Shading, Size, context::Context,
+        Deadline, Environment, ShaderSources, Shading, Size, context::Context,
         passes::prefilter::prefilter,
     },
     scene::Panorama,
@@ -24,10 +24,10 @@ pub struct EnvironmentMaps {
     image: Rc<Image>,
 }
 
-/// `None` unless the shading or the reflections read them.
+/// `None` unless the shading reads them.
 pub fn environment_maps(cx: &mut Context) -> Result<Option<Rc<Image>>> {
     let (settings, gpu) = (cx.settings, cx.renderer.gpu.clone());
-    if settings.shading != Shading::Studio && !cx.effects.has(Effect::Ssr) {
+    if settings.shading != Shading::Studio {
         return Ok(None);
     }
     let is_current = |EnvironmentMaps { made_of: (environment, shaders), .. }: &EnvironmentMaps| {

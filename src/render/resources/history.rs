@@ -11,7 +11,7 @@ use crate::{
 };
 
 /// While something moves, a new frame has at least this share of the average.
-const MOVING_SHARE: f32 = 1.0 / 6.0;
+const MOVING_SHARE: f32 = 0.2;
 
 /// One of the frames that are averaged. The first has no jitter, so it is the frame with no TAA.
 #[derive(Clone, Copy, Default)]
@@ -73,7 +73,8 @@ impl History {
             let moved_from = Some(last.settings.camera);
             Self { sample, share, moved_from, targets: last.targets, has_moved: true, ..new }
         } else if last.frames_left() == 0 {
-            Self { share: 0.0, moved_from: None, ..last }
+            // At rest the new frame is not used. It has no jitter, so that a capture's G-buffer equals a dump's.
+            Self { sample: new.sample, share: 0.0, moved_from: None, ..last }
         } else {
             // What motion left behind counts as two frames, so that the picture does not jump when it stops.
             let still_frames = last.still_frames + 1;

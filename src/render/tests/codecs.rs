@@ -244,7 +244,7 @@ fn an_error_in_our_own_shader_names_its_file_and_line() {
         .to_string();
     let line = include_str!("../../../shaders/shading.glsl")
         .lines()
-        .position(|line| line.contains("* max(dot("))
+        .position(|line| line.contains("return max(dot("))
         .unwrap()
         + 1;
     assert!(said.contains(&format!("shading.glsl:{line}: error")), "{said}");

@@ -14,8 +14,14 @@ const FULL: Size = Size { width: 1280, height: 720 };
 fn the_default_frame_bands_in_rg8_and_not_in_rg16() {
     with_gpu(|gpu| {
         // The rows of the showroom are those of its clay.
-        for (scene, rows) in [("banding", FULL.height), ("showroom", 410)] {
-            let (mut renderer, settings) = built_in(gpu, scene);
+        // TAA spreads a band's edge over two pixels.
+        for (scene, rows, effects, span) in [
+            ("banding", FULL.height, "none", 1),
+            ("showroom", 410, "none", 1),
+            ("showroom", 410, "all", 2),
+        ] {
+            let (mut renderer, mut settings) = built_in(gpu, scene);
+            settings.effects = Effects::from_names(effects).unwrap();
             let [coarse, fine] = ["oct:rg8", "oct:rg16"].map(|spec| {
                 let picture = picture(&mut renderer, &settings.with_only(mode(spec)), FULL);
                 let luma = |x, y| {
@@ -23,9 +29,13 @@ fn the_default_frame_bands_in_rg8_and_not_in_rg16() {
                         .dot(glam::vec4(0.2126, 0.7152, 0.0722, 0.0))
                 };
                 let step = |x: u32, y: u32| {
-                    (luma(x, y) - luma(x - 1, y)).abs().max((luma(x, y) - luma(x, y - 1)).abs())
+                    (luma(x, y) - luma(x - span, y))
+                        .abs()
+                        .max((luma(x, y) - luma(x, y - span)).abs())
                 };
-                (1..rows).flat_map(|y| (1..FULL.width).map(move |x| step(x, y))).collect::<Vec<_>>()
+                (span..rows)
+                    .flat_map(|y| (span..FULL.width).map(move |x| step(x, y)))
+                    .collect::<Vec<_>>()
             });
             let only_in = |a: &[f32], b: &[f32]| {
                 a.iter().zip(b).filter(|(a, b)| **a >= 4.0 && **b <= 1.0).count()

@@ -3,12 +3,14 @@
 mod card;
 mod codecs;
 mod dither;
+mod effects;
 pub mod foreign;
 mod frames;
 mod materials;
 mod modes;
 mod shader_folder;
 mod studio;
+mod taa;
 mod tangent_frames;
 mod vertex_frames;
 

@@ -152,3 +152,71 @@ fn packed_files_hold_what_the_plain_one_does() {
         assert!(gap < 8 * texels(&plain).len() as u32, "{name}: {gap}");
     }
 }
+
+#[test]
+fn lights_keep_their_ratios_and_none_is_dropped_silently() {
+    let mut file = Gltf::triangle();
+    let light = |index: u32| json!({ "KHR_lights_punctual": { "light": index } });
+    let down = [-std::f64::consts::FRAC_1_SQRT_2, 0.0, 0.0, std::f64::consts::FRAC_1_SQRT_2];
+    file.0["extensions"] = json!({ "KHR_lights_punctual": { "lights": [
+        { "type": "directional", "intensity": 1000 },
+        { "type": "directional", "intensity": 250 },
+        { "type": "spot", "intensity": 400, "range": 9, "spot": { "outerConeAngle": 0.5 } },
+        { "type": "point", "intensity": 100, "color": [1, 0, 0] },
+    ] } });
+    file.0["nodes"] = json!([
+        { "mesh": 0 },
+        { "extensions": light(0), "rotation": down },
+        { "extensions": light(1) },
+        { "extensions": light(2), "translation": [0, 0, 2], "children": [4] },
+        { "extensions": light(3), "translation": [0, 0, -1] },
+        { "extensions": light(7) },
+    ]);
+    file.0["scenes"] = json!([{ "nodes": [0, 1, 2, 3, 5] }]);
+    let scene = file.scene();
+    assert!(
+        scene.warnings.concat().contains("the light of node 5 was left out: there is no light 7")
+    );
+    let lights = scene.lights.unwrap();
+    let (sun, lamps) = (lights.sun.unwrap(), lights.lamps.in_frame(0, 0));
+    assert!(sun.to_light.distance(DVec3::Y) < 1e-6 && (0.5..=1.0).contains(&sun.illuminance.x));
+    let in_lux = |at| {
+        Vec::from_iter(
+            lamps.iter().map(|it| (1000.0 * it.illuminance_at(at).x / sun.illuminance.x).round()),
+        )
+    };
+    assert_eq!(
+        [in_lux(DVec3::ZERO), in_lux(dvec3(2.0, 0.0, 0.0))],
+        [[100.0, 100.0, 250.0], [0.0, 20.0, 250.0]]
+    );
+}
+
+#[test]
+fn a_camera_is_found_by_its_index_or_a_name_and_keeps_its_roll() {
+    let mut file = Gltf::triangle();
+    let turn = glam::DQuat::from_euler(glam::EulerRot::YXZ, 0.4, -0.3, 0.7);
+    file.0["cameras"] = json!([
+        { "type": "orthographic", "orthographic": { "xmag": 1, "ymag": 1, "znear": 0, "zfar": 9 } },
+        { "type": "perspective", "name": "wide", "perspective": { "yfov": 1.0, "znear": 0.1 } },
+    ]);
+    file.0["nodes"] = json!([
+        { "mesh": 0 },
+        { "camera": 0 },
+        { "camera": 1, "name": "rig", "translation": [1, 2, 3], "rotation": turn.to_array() },
+    ]);
+    file.0["scenes"] = json!([{ "nodes": [0, 1, 2] }]);
+    let scene = file.scene();
+    for name in ["1", "wide", "rig"] {
+        let camera = scene.camera_named(name).unwrap();
+        let to_world = glam::DMat4::from_rotation_translation(turn, dvec3(1.0, 2.0, 3.0));
+        assert!(
+            camera.world_to_view().inverse().abs_diff_eq(to_world, 1e-9)
+                && camera.fov_deg == 1_f64.to_degrees()
+        );
+    }
+    let refusal = |name| scene.camera_named(name).err().unwrap().to_string();
+    assert!(
+        refusal("0").contains("orthographic")
+            && refusal("2").ends_with("choose from: 0, 1 or wide or rig")
+    );
+}

@@ -34,7 +34,7 @@ pub fn in_frame(count: usize, frame_number: u32) -> Vec<Lamp> {
         let angles = TAU * (phases + speeds * f64::from(frame_number) / FRAMES_IN_A_LOOP);
         Lamp {
             position: home + dvec3(0.7, 0.3, 0.5) * DVec3::map(angles, f64::sin),
-            intensity: COLORS[index % COLORS.len()] * (0.2 * size * size) as f32,
+            intensity: COLORS[index % COLORS.len()] * (0.28 * size * size) as f32,
             range: 2.2 * size,
             cone: None,
             bulb_radius: 0.016 * size.sqrt(),

@@ -51,7 +51,7 @@ fn materials() -> Vec<Material> {
             ..plain("brick", Vec3::ONE, 0.65)
         },
         Material { color_map: Some(veins.clone()), ..plain("stone", vec3(0.74, 0.68, 0.58), 0.5) },
-        plain("plaster", vec3(0.1, 0.2, 0.36), 0.9),
+        plain("plaster", vec3(0.14, 0.24, 0.4), 0.9),
         metal("brass", vec3(0.95, 0.68, 0.28), 0.16),
         metal("copper", vec3(0.95, 0.55, 0.4), 0.2),
         metal("steel", vec3(0.85, 0.87, 0.9), 0.04),
@@ -89,15 +89,15 @@ pub fn scene() -> Scene {
     let (mut building, mut ornaments) = (Builder::default(), Builder::default());
     building::build(&mut building);
     ornaments::build(&mut ornaments);
-    let to_sun = dvec3(0.3, 0.5, -1.0).normalize();
+    let to_sun = dvec3(-0.22, 0.36, -1.0).normalize();
     let mut staging = Staging::new(dvec3(-9.6, 1.35, -1.25), dvec3(-1.0, 2.0, 0.9), to_sun);
     (staging.camera.fov_deg, staging.room) = (58.0, Some(Room::Hall));
     let mut scene = Scene::of_one(ornaments.mesh(), materials(), staging);
     scene.meshes.push(building.mesh());
     scene.instances.push(Instance::of(1, glam::DMat4::IDENTITY));
     scene.lights = Some(Lights {
-        sun: Some(Sun { to_light: to_sun, illuminance: vec3(3.4, 2.5, 1.6) }),
-        ambient: vec3(0.07, 0.085, 0.125),
+        sun: Some(Sun { to_light: to_sun, illuminance: vec3(5.0, 3.6, 2.2) }),
+        ambient: vec3(0.15, 0.165, 0.21),
         lamps: Lamps::Moving(lamps::in_frame),
     });
     scene
@@ -112,9 +112,5 @@ pub(super) fn light_from(direction: Vec3) -> Vec3 {
         && ((on_wall.x / BAY).round() * BAY - on_wall.x).abs() < 0.8
         && (2.2..5.2).contains(&on_wall.y);
     let walls = (-(3.0 * (direction.y - 0.15)).powi(2)).exp();
-    if is_window {
-        vec3(16.0, 16.0, 15.0)
-    } else {
-        vec3(0.5, 0.5, 0.5) + walls * vec3(3.6, 1.7, 0.6)
-    }
+    if is_window { vec3(3.5, 3.2, 2.8) } else { vec3(0.5, 0.5, 0.5) + walls * vec3(2.2, 1.2, 0.5) }
 }

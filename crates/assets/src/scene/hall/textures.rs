@@ -28,7 +28,7 @@ pub fn marble() -> Map {
 pub fn brick() -> [Map; 2] {
     let color = |uv| {
         let (brick, face) = brick_at(uv);
-        let clay = vec3(0.55, 0.33, 0.25).lerp(vec3(0.72, 0.52, 0.38), hash(brick, 4));
+        let clay = vec3(0.6, 0.42, 0.34).lerp(vec3(0.76, 0.62, 0.5), hash(brick, 4));
         vec3(0.5, 0.47, 0.43).lerp(clay * (0.8 + 0.3 * fractal(uv, 32, 5)), face)
     };
     // In metres.

@@ -17,7 +17,19 @@ pub enum DecoderSearch {
 }
 
 impl Diagnosis {
-    pub(in crate::diagnose) fn with_reading(mut self, reading: DecoderSearch) -> Self {
+    pub(in crate::diagnose) fn with_reading(
+        mut self,
+        reading: DecoderSearch,
+        untested: &[u32],
+    ) -> Self {
+        if self.kind() == Kind::Healthy
+            && matches!(reading, DecoderSearch::Seen { .. })
+            && !untested.is_empty()
+        {
+            self.headline += &format!(
+                " The events {untested:?} also read the target, and no decoder of theirs was tested."
+            );
+        }
         self.add(match reading {
             DecoderSearch::Seen { event, copy: None } => format!("The decoder is that of event {event}."),
             DecoderSearch::Seen { event, copy: Some(name) } => format!(

@@ -74,8 +74,9 @@ pub fn diagnose(path: &Path, wanted: &Wanted) -> Result<(Diagnosis, Located)> {
     let mut diagnosis = match found {
         Some((_, writer)) => {
             let readers = readers::chosen(&frame, &target, listed, wanted.event);
+            let mut untested = located.read_by.clone();
             let (reading, texture, outputs) =
-                readers::observe(&mut replay, &target, &writer, &readers)?;
+                readers::observe(&mut replay, &target, &writer, &readers, &mut untested)?;
             let Layout { channels, format, .. } = writer.hypothesis.layout;
             let known =
                 Known { channels: Some(channels), format: Some(format), ..target.with_depth.known };
@@ -85,7 +86,9 @@ pub fn diagnose(path: &Path, wanted: &Wanted) -> Result<(Diagnosis, Located)> {
             // With the codec known, depth is asked only about the normals that go into it.
             let encodings = Vec::from_iter(of_shaders.best.and_then(|it| it.codec.encoding));
             target.with_depth.known = Known { encodings, faults: vec![&NEGATED], ..data.known };
-            of_shaders.with_reading(reading).with_depth(diagnose::diagnose(&target.with_depth))
+            of_shaders
+                .with_reading(reading, &untested)
+                .with_depth(diagnose::diagnose(&target.with_depth))
         }
         None => {
             let largest = target

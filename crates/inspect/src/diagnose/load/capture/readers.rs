@@ -14,7 +14,7 @@ use crate::diagnose::{
     report::DecoderSearch,
 };
 
-const MAX_READERS: usize = 3;
+const MAX_READERS: usize = 6;
 
 pub struct Reader<'a> {
     pub event: u32,
@@ -64,11 +64,13 @@ pub fn chosen<'a>(
 }
 
 /// One reader's outputs, with the texels that it was given. A wrong reader is taken first.
+/// Those that decode correctly are taken out of `untested`.
 pub fn observe(
     replay: &mut Replay,
     target: &Target,
     writer: &Writer,
     readers: &[Reader],
+    untested: &mut Vec<u32>,
 ) -> Result<(DecoderSearch, Arc<Texture>, Vec<Sample>)> {
     let saved = &target.with_depth.texture;
     let unseen = if writer.decodes_on_fetch() {
@@ -105,7 +107,9 @@ pub fn observe(
         let found =
             (debugged.pixels.len() >= 3).then(|| traces::outputs(&debugged, &texture, writer));
         let seen = || DecoderSearch::Seen { event, copy: copy.map(|it| it.name.clone()) };
-        match found.flatten() {
+        let found = found.flatten();
+        untested.retain(|it| *it != event || found.is_none());
+        match found {
             Some((outputs, false)) => return Ok((seen(), texture, outputs)),
             Some((outputs, true)) if taken.2.is_empty() => taken = (seen(), texture, outputs),
             _ => {}
