@@ -14,12 +14,12 @@ layout(binding = ENVIRONMENT_REFLECTION) uniform sampler2D environment_reflectio
 #endif
 layout(location = 0) out vec4 color;
 
-const int STEPS = 16;
+const int STEPS = 24;
 const int REFINEMENTS = 4;
 // Rougher surfaces keep the environment's blurred reflection.
 const float MAX_ROUGHNESS = 0.4;
 // The depth buffer holds only the front of things. They are taken to be this thick, as a share of their distance.
-const float THICKNESS = 0.06;
+const float THICKNESS = 0.08;
 
 vec3 mirror_normal(ivec2 pixel) {
 #if FAULT_SSR_WRONG_DECODER
@@ -51,18 +51,15 @@ float depth_under(vec3 point) {
 float first_hit(vec3 start, vec3 path, int steps, float noise) {
     float before = min(1.5 / length(path.xy), 1.0);
     float after = 0.0;
-    float limit = 1.0;
     // The steps grow, since near things need the most care.
     for (int taken = 1; taken <= steps && after == 0.0; taken++) {
         float share = min((float(taken) - 0.99 * noise) / float(STEPS - 1), 1.0);
-        float next = max(min(share * share, limit), before);
+        float next = max(share * share, before);
         vec3 point = start + next * path;
         float scene = depth_under(point);
         bool is_hit = scene > 1.001 * point.z && scene < (1.0 + THICKNESS) * max(point.z, start.z + before * path.z);
         after = is_hit ? next : 0.0;
         before = is_hit ? before : next;
-        // The next step stops just behind the depth that was seen here, or it could jump over that thing's edge.
-        limit = scene < point.z && path.z < 0.0 ? (0.997 * scene - start.z) / path.z : 1.0;
     }
     for (int halved = 0; halved < REFINEMENTS && after > 0.0; halved++) {
         float middle = 0.5 * (before + after);
@@ -90,7 +87,7 @@ vec4 trace(Surface surface, vec3 ray, float noise) {
     confidence *= 1.0 - smoothstep(0.5 * MAX_ROUGHNESS, MAX_ROUGHNESS, surface.roughness);
     confidence *= 1.0 - smoothstep(THICKNESS, 2.0 * THICKNESS, behind);
     // Well behind the surface, the ray has hit a side that the camera cannot see. That is mostly a dark underside.
-    float is_seen = 1.0 - smoothstep(0.1 * THICKNESS, 0.5 * THICKNESS, behind);
+    float is_seen = 1.0 - smoothstep(0.2 * THICKNESS, 0.8 * THICKNESS, behind);
     return confidence * vec4(is_seen * texelFetch(light_target, pixel_under(hit), 0).rgb, 1.0);
 }
 
@@ -99,13 +96,11 @@ void main() {
     Surface surface = read_surface(pixel, mirror_normal(pixel));
     vec3 normal = world_to_view(surface.normal_ws);
     vec3 from_eye = normalize(surface.position_vs);
-#if TAA
-    // Each frame takes other steps and another microfacet, and their average is a blurred reflection.
     float noise = interleaved_gradient_noise(gl_FragCoord.xy, frame.noise_phase);
+#if TAA
+    // Each frame takes another microfacet, and their average is a blurred reflection.
     vec2 tilt = direction_of_turn(noise) * interleaved_gradient_noise(gl_FragCoord.yx, 7.0 * frame.noise_phase);
     normal = normalize(normal + surface.roughness * surface.roughness * vec3(tilt, 0.0));
-#else
-    float noise = 0.5;
 #endif
     vec4 mirrored = trace(surface, reflect(from_eye, normal), noise);
 

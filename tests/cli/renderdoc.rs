@@ -89,7 +89,7 @@ fn a_capture_of_the_whole_frame_names_its_passes_and_is_read_rightly() {
         );
         diagnose::verdict(&sandbox.json("diagnose a.rdc"))
     };
-    assert_eq!(capture(""), "healthy: oct rg8 none");
+    assert_eq!(capture("--dump d"), "healthy: oct rg8 none");
     sandbox.write("view.glsl", sandbox.text("export --language renderdoc"));
     let found = replay(&sandbox, &["a.rdc", "view.glsl"]);
     let passes = found["passes"].as_array().unwrap();
@@ -97,6 +97,8 @@ fn a_capture_of_the_whole_frame_names_its_passes_and_is_read_rightly() {
         assert_eq!(passes.iter().filter(|it| *it == pass).count(), 1, "{pass}: {found}");
     }
     assert!(found["unnamed"][0].is_null(), "{found}");
+    let [dumped, captured] = ["d/stored.npy", "normal.bin"].map(|it| fs::read(sandbox.path(it)).unwrap());
+    assert!(dumped.ends_with(&captured));
     assert_eq!(capture("--fault no-unfold"), "fault: oct rg8 no-unfold");
     assert_eq!(capture("--fault ssr-wrong-decoder"), "fault: oct rg8 wrong-decoder");
 }

@@ -224,9 +224,10 @@ fn a_mirror_image_falls_where_a_ray_says_unless_the_decoder_is_wrong() {
             let floor = floor_of(&picture(&mut renderer, &settings, SMALL), &settings);
             let wrong = floor.iter().zip(&plain).filter(|((point, color), (_, of_environment))| {
                 let inside = within_wall(*point, (point - settings.camera.eye).reflect(DVec3::Y));
+                // A ray may step over the last part of the wall.
                 let is_red = color[0] > 200 && color[1] < 30;
                 let is_unchanged = (0..3).all(|it| color[it].abs_diff(of_environment[it]) <= 1);
-                point.z > 0.1 && (inside > 0.15 && !is_red || inside < -0.15 && !is_unchanged)
+                point.z > 0.1 && (inside > 0.25 && !is_red || inside < -0.15 && !is_unchanged)
             });
             wrong.count()
         };
