@@ -15,7 +15,7 @@ void main() {
 #if ATTRIBUTE_REFERENCE_NORMAL || ATTRIBUTE_UNENCODED_NORMAL
     value = vec4(surface_normal(), 1.0);
 #elif ATTRIBUTE_ENCODED_NORMAL
-    value = encode_normal(world_to_stored(surface_normal()));
+    value = encode_normal(world_to_stored(surface_normal(), gl_FragCoord.xy));
 #elif ATTRIBUTE_GEOMETRIC_NORMAL
     value = vec4(on_visible_side(normalize(normal_ws)), 1.0);
 #elif ATTRIBUTE_TANGENT

@@ -1,5 +1,7 @@
 // What every pass knows of the frame.
 
+#include "ray_space.glsl"
+
 // Its twin is FrameUniform in src/render/resources/uniforms.rs.
 layout(binding = 0) uniform Frame {
     mat4 world_to_view;
@@ -24,23 +26,6 @@ layout(binding = 0) uniform Frame {
 
 const float PI = 3.14159265358979;
 
-// Into the space in which normals are encoded.
-vec3 world_to_stored(vec3 n) {
-#if SPACE_VIEW
-    return mat3(frame.world_to_view) * n;
-#else
-    return n;
-#endif
-}
-
-vec3 stored_to_world(vec3 n) {
-#if SPACE_VIEW
-    return n * mat3(frame.world_to_view);
-#else
-    return n;
-#endif
-}
-
 // From a place in the picture, in pixels. TAA's jitter is taken into account.
 vec3 view_ray(vec2 place) {
     return vec3(place * frame.place_to_ray.xy + frame.place_to_ray.zw, -1.0);
@@ -53,6 +38,31 @@ vec3 view_position(vec2 place, float depth) {
 
 vec3 world_to_view(vec3 direction) {
     return mat3(frame.world_to_view) * direction;
+}
+
+vec3 view_to_world(vec3 direction) {
+    return direction * mat3(frame.world_to_view);
+}
+
+// Into the space in which normals are encoded, at a place in the picture.
+vec3 world_to_stored(vec3 n, vec2 place) {
+#if SPACE_VIEW
+    return world_to_view(n);
+#elif SPACE_RAY
+    return world_to_ray(n, view_to_world(-normalize(view_ray(place))));
+#else
+    return n;
+#endif
+}
+
+vec3 stored_to_world(vec3 n, vec2 place) {
+#if SPACE_VIEW
+    return view_to_world(n);
+#elif SPACE_RAY
+    return ray_to_world(n, view_to_world(-normalize(view_ray(place))));
+#else
+    return n;
+#endif
 }
 
 // IEC 61966-2-1.

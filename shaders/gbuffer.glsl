@@ -58,7 +58,7 @@ vec3 position_from_depth(ivec2 pixel) {
 
 // In world space, whichever space it is stored in.
 vec3 read_normal(ivec2 pixel) {
-    return stored_to_world(decode_normal(fetch_normal_code(pixel)));
+    return stored_to_world(decode_normal(fetch_normal_code(pixel)), vec2(pixel) + 0.5);
 }
 
 Surface read_surface(ivec2 pixel, vec3 normal_ws) {
@@ -74,7 +74,7 @@ Surface read_surface(ivec2 pixel, vec3 normal_ws) {
 }
 
 vec3 toward_eye(Surface surface) {
-    return normalize(-surface.position_vs) * mat3(frame.world_to_view);
+    return view_to_world(normalize(-surface.position_vs));
 }
 
 // How much it reflects head on. For anything but a metal that is about 4%.

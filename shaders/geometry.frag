@@ -16,7 +16,8 @@ layout(location = FREE_CHANNELS == 0 ? 3 : 2) out vec4 emission_texel;
 #endif
 
 void main() {
-    normal_texel = quantise(encode_normal(world_to_stored(surface_normal())), frame.noise_phase);
+    vec3 normal = world_to_stored(surface_normal(), gl_FragCoord.xy);
+    normal_texel = quantise(encode_normal(normal), frame.noise_phase);
     color_texel = vec4(surface_color().rgb, 1.0);
     vec2 material = roughness_and_metallic();
 #if FREE_CHANNELS == 0

@@ -18,7 +18,7 @@ void main() {
     vec4 code = fetch_normal_code(pixel);
 
     // 2. Decode it. The decoder is one file of codecs/, which is oct.glsl by default.
-    vec3 normal = stored_to_world(decode_normal(code));
+    vec3 normal = stored_to_world(decode_normal(code), gl_FragCoord.xy);
 #if TRUE_NORMALS
     normal = texelFetch(true_normals, pixel, 0).xyz;
 #endif

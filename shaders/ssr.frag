@@ -24,7 +24,7 @@ const float THICKNESS = 0.08;
 vec3 mirror_normal(ivec2 pixel) {
 #if FAULT_SSR_WRONG_DECODER
     // FAULT: this pass was written for a target that holds x, y and z, and has not learnt of the encoding.
-    return stored_to_world(normalize(from_target(fetch_normal_code(pixel)).xyz));
+    return stored_to_world(normalize(from_target(fetch_normal_code(pixel)).xyz), vec2(pixel) + 0.5);
 #else
     return read_normal(pixel);
 #endif

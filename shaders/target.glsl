@@ -5,8 +5,8 @@
 
 #define CUSTOM_TARGET
 
-#if UNORM_TARGET
-// UNORM holds 0 to 1, so signed values are remapped on the way in and out.
+#if UNSIGNED_TARGET
+// The target holds nothing below 0, so signed values are remapped on the way in and out.
 vec4 to_target(vec4 e) {
 #if FAULT_CLAMPED_WRITE
     // FAULT: this would do for SNORM, but a UNORM target clamps what is negative to 0.
@@ -16,7 +16,7 @@ vec4 to_target(vec4 e) {
 #endif
 }
 #else
-// SNORM and float targets hold signed values as they are.
+// SNORM and 16-bit float targets hold signed values as they are.
 vec4 to_target(vec4 e) {
     return e;
 }
@@ -24,7 +24,7 @@ vec4 to_target(vec4 e) {
 
 vec4 from_target(vec4 texel) {
 #if FAULT_DOUBLE_REMAP
-#if UNORM_TARGET
+#if UNSIGNED_TARGET
     vec4 e = 2.0 * texel - 1.0;
 #else
     vec4 e = texel;
@@ -34,7 +34,7 @@ vec4 from_target(vec4 texel) {
 #elif FAULT_MISSING_REMAP || FAULT_CLAMPED_WRITE
     // FAULT: the sample runs from 0 to 1, and the decoder expects -1 to 1.
     return texel;
-#elif UNORM_TARGET
+#elif UNSIGNED_TARGET
     return 2.0 * texel - 1.0;
 #else
     return texel;
@@ -101,6 +101,10 @@ vec4 quantise(vec4 texel, float noise_phase) {
     return texel;
 #elif FLOAT_TARGET
     vec4 spacing = vec4(half_spacing(texel.x), half_spacing(texel.y), half_spacing(texel.z), half_spacing(texel.w));
+#if UNSIGNED_TARGET
+    // The floats of R11G11B10 have 4, 4 and 5 bits fewer.
+    spacing *= vec4(16.0, 16.0, 32.0, 1.0);
+#endif
 #if ROUNDING_TOWARD_ZERO
     return trunc(texel / spacing) * spacing;
 #else

@@ -39,7 +39,7 @@ vec3 stored(Surface surface) {
     vec3 texel = texelFetch(normal_target, surface.pixel, 0).rgb;
 #if UINT_TARGET
     return unpackUnorm4x8(texelFetch(normal_target, surface.pixel, 0).r).rgb;
-#elif UNORM_TARGET
+#elif UNSIGNED_TARGET
     return texel;
 #else
     return (0.5 * texel + 0.5) * vec3(1.0, 1.0, TARGET_HAS_BLUE);
@@ -108,6 +108,9 @@ vec3 show(Surface surface) {
     // U is red and V is green. The chequers show stretching.
     vec2 chequer = floor(16.0 * drawn.xy);
     return vec3(fract(drawn.xy), 0.25) * mix(0.8, 1.0, mod(chequer.x + chequer.y, 2.0));
+#elif VIEW_DECALS && EFFECT_RESULT
+    vec4 result = texelFetch(effect_result, surface.pixel, 0);
+    return result.a * (0.5 * surface.normal_ws + 0.5);
 #elif EFFECT_RESULT
     vec4 result = textureLod(effect_result, gl_FragCoord.xy / frame.size, 0.0);
     return IS_LIGHT ? displayed(result.rgb) : result.rrr;

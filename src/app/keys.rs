@@ -85,7 +85,7 @@ pub static HOTKEYS: &[Hotkey] = &[
 pub const OTHER_INPUT: [(&str, &str); 9] = [
     ("Shift", "with a \"next\" key: previous"),
     ("0", "no fault"),
-    ("G, 1 to 9, J, K, O, Y, U, Q", "a lesson; again for the next step"),
+    ("G, 1 to 9, J, K, O, Y, U, Q, Z, A", "a lesson; again for the next step"),
     ("drag", "orbit"),
     ("right drag", "pan"),
     ("right button, W A S D", "walk; drag to look around"),

@@ -159,7 +159,7 @@ pub struct FrameFlags {
     /// In pixels [default: 1280x720]
     #[arg(long, value_name = "WxH", allow_hyphen_values = true, value_parser = values::size)]
     size: Option<Size>,
-    /// Any of lights, shadows, ssao, ssr and taa, with commas; or all, or none [default: the scene's own; none for a model]
+    /// Any of lights, shadows, ssao, ssr, taa and decals, with commas; or all, or none [default: the scene's own; none for a model]
     #[arg(long, value_name = "LIST", value_parser = Effects::from_names)]
     effects: Option<Effects>,
     /// How many lamps the scene hall has [default: 256]
@@ -247,7 +247,7 @@ pub struct FrameFlags {
 pub struct Show {
     /// An .obj, .gltf, .glb or .fbx model, or a normal map, in place of a built-in scene
     pub model: Option<PathBuf>,
-    /// The other side of a split: ENCODING:FORMAT[:FAULT][:dither], FILE:FORMAT, or a preset
+    /// The other side of a split: ENCODING:FORMAT[:FAULT][:dither][:SPACE], FILE:FORMAT, or a preset
     #[arg(long, value_name = "SPEC")]
     compare: Option<String>,
     /// How the two sides are shown [default: split]

@@ -12,6 +12,7 @@ use super::{
 use crate::{
     catalogue::Fault,
     gpu::{DeviceCompiler, GpuOptions, Statistic},
+    registry::Choice,
     render::cost::{self, costs},
 };
 
@@ -99,5 +100,5 @@ fn as_json(cost: &cost::Cost) -> Value {
     let number = |value: f64| if value.fract() == 0.0 { json!(value as i64) } else { json!(value) };
     let [encode, decode] = halves(cost)
         .map(|(_, all)| Map::from_iter(all.iter().map(|it| (it.name.clone(), number(it.value)))));
-    json!({ "encoding": cost.mode.codec().to_string(), "format": cost.mode.format().name, "encode": encode, "decode": decode })
+    json!({ "encoding": cost.mode.codec().to_string(), "format": cost.mode.format().name, "space": cost.mode.space.name(), "encode": encode, "decode": decode })
 }

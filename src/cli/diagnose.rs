@@ -1,6 +1,6 @@
 //! `octalab diagnose`.
 
-use std::{path::PathBuf, time::Duration};
+use std::{path::PathBuf, rc::Rc, time::Duration};
 
 use anyhow::{Context, Result, anyhow, ensure};
 use clap::{ArgGroup, Args};
@@ -14,7 +14,7 @@ use super::{
     values::{self, choice, within},
 };
 use crate::{
-    catalogue::{Encoding, Fault, Format},
+    catalogue::{self, Encoding, Fault, Format},
     gpu::{Gpu, GpuOptions},
     inspect::diagnose::{self, Channels, Diagnosis, Given, Kind, Located, Pixel, Viewport, Wanted},
     io::{files, outputs},
@@ -262,34 +262,12 @@ impl Diagnose {
     }
 
     fn of_codec(&self, codec: Codec, options: &GpuOptions) -> Result<Diagnosis> {
-        let formats = match self.format {
-            Some(given) => vec![given],
-            None if codec.built_in_part().is_some() => vec![codec.default_format()?],
-            None => codec.formats().filter(|it| ASSUMED_FORMATS.contains(&it.name)).collect(),
-        };
-        let mode = |format| Mode::new(codec.clone(), format, Fault::none()).map_err(usage);
-        let mut modes: Vec<_> = formats.into_iter().map(mode).collect::<Result<_>>()?;
-        let gpu = Gpu::headless(options)?;
-        if modes.iter().any(|it| is_available(&gpu, it.format())) {
-            modes.retain(|it| is_available(&gpu, it.format()));
-        }
-        RoundTrip::try_out(&gpu, &modes[0])?;
-        let (mut device, normals) = (RoundTrip::new(&gpu)?, diagnose::RoundTrip::directions());
-        let mut trips = Vec::new();
-        for mode in &modes {
-            let returned = device.send(mode, &normals)?;
-            trips.push(diagnose::RoundTrip {
-                format: mode.format(),
-                normals: normals.clone(),
-                written: device.encode_only(mode, &normals)?,
-                stored: returned.stored()?.collect(),
-                decoded: returned.decoded()?.collect(),
-            });
-        }
-        let trip =
-            diagnose::RoundTrip::narrowest(trips).context("no format can hold this codec")?;
+        let trip = narrowest_trip(&Gpu::headless(options)?, &codec, self.format)?;
         let mut diagnosis = diagnose::of_round_trip(&trip)?;
-        if modes.len() > 1 {
+        if self.format.is_none()
+            && codec.built_in_part().is_none()
+            && trip.format.kind != catalogue::Kind::Uint
+        {
             let format = trip.format;
             diagnosis.add(format!("No --format was given, so {format} was assumed: it is the narrowest that holds what the encoder returns."));
         }
@@ -305,4 +283,36 @@ impl Diagnose {
             self.stored.iter().zip(&self.decoded).map(pixel).collect::<Result<_>>()?;
         diagnose::of_pixels(format, &pixels)
     }
+}
+
+/// A codec's round trip in the format that was given, or else in the narrowest that holds what it returns.
+pub fn narrowest_trip(
+    gpu: &Rc<Gpu>,
+    codec: &Codec,
+    format: Option<&'static Format>,
+) -> Result<diagnose::RoundTrip> {
+    let formats = match format {
+        Some(given) => vec![given],
+        None if codec.built_in_part().is_some() => vec![codec.default_format()?],
+        None => codec.formats().filter(|it| ASSUMED_FORMATS.contains(&it.name)).collect(),
+    };
+    let mode = |format| Mode::new(codec.clone(), format, Fault::none()).map_err(usage);
+    let mut modes: Vec<_> = formats.into_iter().map(mode).collect::<Result<_>>()?;
+    if modes.iter().any(|it| is_available(gpu, it.format())) {
+        modes.retain(|it| is_available(gpu, it.format()));
+    }
+    RoundTrip::try_out(gpu, &modes[0])?;
+    let (mut device, normals) = (RoundTrip::new(gpu)?, diagnose::RoundTrip::directions());
+    let mut trips = Vec::new();
+    for mode in &modes {
+        let returned = device.send(mode, &normals)?;
+        trips.push(diagnose::RoundTrip {
+            format: mode.format(),
+            normals: normals.clone(),
+            written: device.encode_only(mode, &normals)?,
+            stored: returned.stored()?.collect(),
+            decoded: returned.decoded()?.collect(),
+        });
+    }
+    diagnose::RoundTrip::narrowest(trips).context("no format can hold this codec")
 }

@@ -19,7 +19,7 @@ use crate::{
         limits,
         outputs::{self, PNG},
     },
-    measure::{DEFAULT_SAMPLES, Measurement, Sample, direction_file, measure, plots},
+    measure::{DEFAULT_SAMPLES, Measurement, Sample, direction_file, measure, plots, seen},
     registry::Choice,
     render::{Precision, RoundTrip, is_available},
 };
@@ -35,6 +35,12 @@ pub struct Measure {
     /// Your own directions: rows of x y z, or an N x 3 .npy
     #[arg(long, value_name = "FILE", conflicts_with = "samples")]
     directions: Option<PathBuf>,
+    /// Also measure the error after the device has blended a decal's code with the stored one
+    #[arg(long, conflicts_with = "directions")]
+    blend: bool,
+    /// Also measure how far a decoded normal jumps between two frames, when the camera turns and when it moves
+    #[arg(long, conflicts_with = "directions")]
+    turn: bool,
     /// Draw the error over the sphere or, with --all, against bits
     #[arg(long, value_name = "FILE.png", value_parser = values::png)]
     plot: Option<PathBuf>,
@@ -76,8 +82,20 @@ impl Measure {
         RoundTrip::try_out(&gpu, &modes[0])?;
         let mut trip = RoundTrip::new(&gpu)?;
         let progress = Progress::new("measuring", modes.len() * sample.count());
-        let results = measure(&mut trip, &modes, &sample, |done| progress.advance(done))?;
+        let mut results = measure(&mut trip, &modes, &sample, |done| progress.advance(done))?;
         drop(progress);
+        if self.blend || self.turn {
+            let (views, progress) =
+                (seen::views(sample.count()), Progress::new("blending and turning", results.len()));
+            for Measurement { mode, visible, blended, motion, .. } in &mut results {
+                *visible = Some(seen::visible_error(&mut trip, mode, &views)?);
+                *blended =
+                    self.blend.then(|| seen::blend_error(&mut trip, mode, &views)).transpose()?;
+                *motion =
+                    self.turn.then(|| seen::motion_errors(&mut trip, mode, &views)).transpose()?;
+                progress.advance(1);
+            }
+        }
         if let Some(path) = &self.plot {
             let plot = if self.all {
                 plots::against_bits(&gpu.adapter.name, &results)
@@ -126,9 +144,17 @@ fn table(results: &[Measurement], sample: &Sample, is_csv: bool) -> Table {
         "seams' max",
         "worst direction",
     ];
-    table
-        .row(header.into_iter().chain(["fault", "length error"].into_iter().filter(|_| has_fault)));
-    for result @ Measurement { mode, error, special } in results {
+    let (has_blend, has_motion) = (results[0].blended.is_some(), results[0].motion.is_some());
+    let more = [
+        (has_fault, &["fault", "length error"][..]),
+        (has_blend || has_motion, &["space", "visible max"]),
+        (has_blend, &["blended p99", "blended max"]),
+        (has_motion, &["turn p99", "turn max", "move p99", "move max"]),
+    ];
+    table.row(
+        header.into_iter().chain(more.into_iter().filter(|it| it.0).flat_map(|it| it.1).copied()),
+    );
+    for result @ Measurement { mode, error, special, visible, blended, motion } in results {
         let domain =
             if matches!(sample, Sample::Given(_)) { "given" } else { mode.domain().name() };
         let mut row = vec![mode.codec().to_string(), mode.format().to_string(), domain.into()];
@@ -145,6 +171,12 @@ fn table(results: &[Measurement], sample: &Sample, is_csv: bool) -> Table {
         if has_fault {
             row.extend([mode.fault().to_string(), format!("{:.4}", error.max_length_error)]);
         }
+        row.extend(visible.iter().flat_map(|it| [mode.space.to_string(), figure(it.max_deg)]));
+        for error in blended.iter().copied().chain(motion.iter().flatten().map(|it| Some(*it))) {
+            row.extend(
+                error.map_or(["-".into(), "-".into()], |it| [it.p99_deg, it.max_deg].map(figure)),
+            );
+        }
         table.row(row);
     }
     table
@@ -152,12 +184,12 @@ fn table(results: &[Measurement], sample: &Sample, is_csv: bool) -> Table {
 
 fn as_json(result: &Measurement) -> Value {
     let mode = &result.mode;
-    json!({
+    let mut json = json!({
         "encoding": mode.codec().to_string(),
         "format": mode.format().name,
         "fault": mode.fault().name,
         "rounding": mode.rounding().name(),
-        "precision": mode.precision.name(),
+    "space": mode.space.name(),        "precision": mode.precision.name(),
         "domain": mode.domain().name(),
         "bits": mode.bits(),
         "spare_bits": result.spare_bits(),
@@ -167,5 +199,15 @@ fn as_json(result: &Measurement) -> Value {
         "seams_error": result.special,
         "floor_max_deg": result.lower_bound_max_deg(),
         "floor_mean_deg": lower_bound_mean_deg(mode.bits(), mode.domain()),
-    })
+    });
+    if let Some(error) = result.visible {
+        json["visible_error"] = json!(error);
+    }
+    if let Some(error) = result.blended {
+        json["blend_error"] = json!(error);
+    }
+    if let Some([turn, slide]) = result.motion {
+        (json["turn_error"], json["move_error"]) = (json!(turn), json!(slide));
+    }
+    json
 }

@@ -52,7 +52,7 @@ pub fn msl(glsl: &str) -> String {
     format!("#include <metal_stdlib>\nusing namespace metal;\n\n{code}")
 }
 
-pub fn cpp(glsl: &str, prefix: &str) -> String {
+pub fn cpp(glsl: &str, prefix: &str, has_ray_space: bool) -> String {
     // `min` and `max` are macros in Windows' headers.
     const NAMES: [(&str, &str); 6] = [
         ("abs", "fabs"),
@@ -63,7 +63,9 @@ pub fn cpp(glsl: &str, prefix: &str) -> String {
         ("uint", "uint32_t"),
     ];
     let code = each_line(glsl, |line| inlined(with_cpp_expressions(&renamed(line, &NAMES))));
-    include_str!("templates/codec.hpp")
+    let ray_space = if has_ray_space { include_str!("templates/ray_space.hpp") } else { "" };
+    [include_str!("templates/codec.hpp"), ray_space]
+        .concat()
         .replace('\r', "")
         .replace("PREFIX_", prefix)
         .replace("// THE CODEC\n", &code)

@@ -13,18 +13,22 @@ mod wgsl;
 use std::str::FromStr;
 
 use anyhow::{Context, Result, ensure};
-use glam::DMat3;
 
 use crate::{
-    catalogue::ErrorSummary,
+    catalogue::{ErrorSummary, Kind},
     io::dump::Contract,
     registry::{Choice, choices},
     render::{
-        Mode, dump,
+        Mode, Space, dump,
         listing::{self, Item, is_comment, tokens},
         shaders::{CODEC_FUNCTIONS, Role, Shader},
     },
+    scene::Scene,
 };
+
+/// Of the contract at the top of each file.
+const VERSION: u32 = 1;
+const RAY_FUNCTIONS: [&str; 2] = ["world_to_ray", "ray_to_world"];
 
 choices! {
     Language, "language" {
@@ -89,10 +93,13 @@ pub fn export(
     errors: &[(ErrorSummary, String)],
 ) -> Result<String> {
     let encoding = mode.encoding().context("only built-in codecs are exported")?;
+    let is_of_rays = mode.space == Space::Ray && language.encodes();
     let glsl = |roots| {
-        anyhow::Ok(
-            prefix.applied_to(&Shader::of("codec.glsl").codec(mode, Role::Reader).items(roots)?),
-        )
+        let mut items = Shader::of("codec.glsl").codec(mode, Role::Reader).items(roots)?;
+        if is_of_rays {
+            items.extend(Shader::of("ray_space.glsl").items(&RAY_FUNCTIONS)?);
+        }
+        anyhow::Ok(prefix.applied_to(&items))
     };
     let (mut head, name) = (contract(mode), &prefix.0);
     let [r, g, b, a] = mode.format().code_max().to_array();
@@ -108,10 +115,12 @@ pub fn export(
         Language::Glsl => c_family::glsl(&glsl(both)?),
         Language::Hlsl => c_family::hlsl(&glsl(both)?),
         Language::Msl => c_family::msl(&glsl(both)?),
-        Language::Cpp => c_family::cpp(&glsl(both)?, name),
+        Language::Cpp => c_family::cpp(&glsl(both)?, name, is_of_rays),
         Language::Wgsl => wgsl::from_glsl(&glsl(both)?),
-        Language::Rust => prefix.applied_to(&rust::items(encoding, mode.format())?),
-        Language::Vectors => return Ok(vectors::json(encoding, mode.format())),
+        Language::Rust => prefix.applied_to(&rust::items(encoding, mode.format(), is_of_rays)?),
+        Language::Vectors => {
+            return Ok(vectors::json(encoding, mode.format(), mode.space == Space::Ray));
+        }
         Language::Renderdoc => {
             return Ok(visualiser(include_str!("templates/renderdoc.glsl"), glsl(decoder)?));
         }
@@ -127,20 +136,32 @@ pub fn export(
             "//   error:    mean {mean_deg:.6}, max {max_deg:.6} degrees\n//             ({condition})\n"
         );
     }
-    Ok(format!(
-        "{head}//\n// Write {name}encode_normal(n) to the target, for a unit n. Give {name}decode_normal an unfiltered texel.\n\n{code}"
-    ))
+    let usage = if is_of_rays {
+        format!(
+            "Write {name}encode_normal({name}world_to_ray(n, to_eye)) to the target, for a unit n in world space.\n// Read it back with {name}ray_to_world({name}decode_normal(texel), to_eye)."
+        )
+    } else {
+        format!(
+            "Write {name}encode_normal(n) to the target, for a unit n. Give {name}decode_normal an unfiltered texel."
+        )
+    };
+    Ok(format!("{head}//\n// {usage}\n\n{code}"))
 }
 
 fn contract(mode: &Mode) -> String {
-    let Contract { version, encoding, format, fold_axis, signed, bits, .. } =
-        dump::contract(mode, DMat3::IDENTITY);
+    let Contract { encoding, format, fold_axis, signed, bits, .. } =
+        dump::contract(mode, &Scene::empty().staging.camera);
+    let space = if mode.space == Space::Ray { "//   space:    ray\n" } else { "" };
     let fold = fold_axis.map_or("none".into(), |axis| format!("about the {axis} axis"));
-    let signed = if signed { "yes, stored as they are" } else { "no, UNORM" };
+    let signed = match mode.format().kind {
+        _ if signed => "yes, stored as they are",
+        Kind::Float => "no, stored from 0 to 1",
+        _ => "no, UNORM",
+    };
     format!(
         "// A normal codec from octalab (MIT OR Apache-2.0). Its contract:\n\
-         //   version:  {version}\n//   encoding: {encoding} (domain: {})\n//   format:   {format} ({})\n\
-         //   fold:     {fold}\n//   signed:   {signed}\n//   bits:     {bits}\n",
+         //   version:  {VERSION}\n//   encoding: {encoding} (domain: {})\n//   format:   {format} ({})\n\
+         //   fold:     {fold}\n//   signed:   {signed}\n//   bits:     {bits}\n{space}",
         mode.domain().name(),
         mode.format().summary
     )

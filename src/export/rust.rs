@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result};
 
-use super::{each_line, renamed};
+use super::{RAY_FUNCTIONS, each_line, renamed};
 use crate::{
     catalogue::{Encoding, Format, Kind, LIBRARY},
     render::{
@@ -11,8 +11,11 @@ use crate::{
     },
 };
 
-pub fn items(encoding: &Encoding, format: &Format) -> Result<Vec<Item>> {
-    const NAMES: [(&str, &str); 5] = [
+pub fn items(encoding: &Encoding, format: &Format, has_ray_space: bool) -> Result<Vec<Item>> {
+    const NAMES: [(&str, &str); 8] = [
+        ("axes", "ray_axes"),
+        ("from_world", "world_to_ray"),
+        ("to_world", "ray_to_world"),
         ("Real", "f32"),
         ("Math", "f32"),
         ("rint", "round_ties_even"),
@@ -26,11 +29,12 @@ pub fn items(encoding: &Encoding, format: &Format) -> Result<Vec<Item>> {
             .context("the library lacks this encoding")?
             .replace('\r', ""))
     };
-    let [own, channel, steps]: [Result<String>; 3] = [encoding.name, "channel", "steps"].map(read);
+    let [own, channel, steps, rays]: [Result<String>; 4] =
+        [encoding.name, "channel", "steps", "ray_space"].map(read);
     let own = own?;
     let heading =
         own.lines().map_while(|line| line.strip_prefix("//! ")).map(|line| format!("// {line}\n"));
-    let library = each_line(&[channel?, steps?, own.clone()].join("\n"), |line| {
+    let library = each_line(&[channel?, steps?, own.clone(), rays?].join("\n"), |line| {
         renamed(
             &line
                 .replace("pub(crate) ", "")
@@ -40,6 +44,9 @@ pub fn items(encoding: &Encoding, format: &Format) -> Result<Vec<Item>> {
         )
     });
 
+    let library = RAY_FUNCTIONS
+        .iter()
+        .fold(library, |text, name| text.replace(&format!("fn {name}"), &format!("pub fn {name}")));
     let mut items = vec![Item { name: None, text: heading.collect() }];
     let source = format!("{library}\n{}", entry_points(&own, encoding, format));
     for text in source.split("\n\n") {
@@ -52,7 +59,10 @@ pub fn items(encoding: &Encoding, format: &Format) -> Result<Vec<Item>> {
                 .map(|name| Item { name: Some(name.into()), text: format!("{}\n", text.trim()) }),
         );
     }
-    Ok(listing::needed(items, &CODEC_FUNCTIONS))
+    Ok(listing::needed(
+        items,
+        &[&CODEC_FUNCTIONS[..], if has_ray_space { &RAY_FUNCTIONS } else { &[] }].concat(),
+    ))
 }
 
 /// The two functions that fit the library's to a texel.
@@ -63,7 +73,7 @@ fn entry_points(source: &str, encoding: &Encoding, format: &Format) -> String {
     let [for_encode, for_decode] = ["pub fn encode", "pub fn decode"].map(|function| {
         if takes_channel(function) { format!(", {:?}", format.grid()) } else { String::new() }
     });
-    let (written, read) = match format.kind {
+    let (written, read) = match format.remap() {
         _ if encoding.values != encoding.channels => {
             (".map(|byte| f32::from(byte) / 255.0)", ".map(|u| (255.0 * u).round() as u8)")
         }

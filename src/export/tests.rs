@@ -32,7 +32,15 @@ impl Case {
         let own = <&Encoding>::all()
             .map(|encoding| mode(&format!("{encoding}:{}", encoding.default_format)));
         let modes = own.chain(
-            ["oct:rg16-snorm", "oct-warped:rg8", "oct-warped:rg16f", "xyz:rgba16f"].map(mode),
+            [
+                "oct:rg16-snorm",
+                "oct-warped:rg8",
+                "oct-warped:rg16f",
+                "xyz:rgba16f",
+                "xyz:r11g11b10f",
+                "spheremap:rg16:ray",
+            ]
+            .map(mode),
         );
         let case = |(index, mode)| {
             let vectors = serde_json::from_str(
@@ -140,6 +148,15 @@ fn shader_exports_give_the_vectors_on_the_device() {
 
 /// Builds one program of all the cases, which their prefixes keep apart. It reads and writes raw floats.
 fn check_program(cases: &[Case], compiler: &str, file: &str, source: &str) {
+    let outputs =
+        run_program(compiler, file, source, &Vec::from_iter(cases.iter().flat_map(Case::inputs)));
+    let mut outputs = outputs.into_iter();
+    for case in cases {
+        case.check(file, &outputs.by_ref().take(2 * case.vectors.len()).collect::<Vec<_>>());
+    }
+}
+
+fn run_program(compiler: &str, file: &str, source: &str, inputs: &[Vec4]) -> Vec<DVec4> {
     let folder = tempfile::tempdir().unwrap();
     let run = |command: &mut Command| {
         let output = command.current_dir(&folder).output().unwrap();
@@ -147,21 +164,14 @@ fn check_program(cases: &[Case], compiler: &str, file: &str, source: &str) {
     };
     let path = |name| folder.path().join(name);
     fs::write(path(file), source).unwrap();
-    fs::write(
-        path("in"),
-        bytemuck::cast_slice(&cases.iter().flat_map(Case::inputs).collect::<Vec<_>>()),
-    )
-    .unwrap();
+    fs::write(path("in"), bytemuck::cast_slice(inputs)).unwrap();
     let words: Vec<_> = compiler.split(' ').chain([file, "-o", "program"]).collect();
     run(Command::new(words[0]).args(&words[1..]));
     run(Command::new(path("program"))
         .stdin(fs::File::open(path("in")).unwrap())
         .stdout(fs::File::create(path("out")).unwrap()));
     let outputs: Vec<Vec4> = bytemuck::pod_collect_to_vec(&fs::read(path("out")).unwrap());
-    let mut outputs = outputs.iter().map(|output| output.as_dvec4());
-    for case in cases {
-        case.check(file, &outputs.by_ref().take(2 * case.vectors.len()).collect::<Vec<_>>());
-    }
+    outputs.iter().map(|output| output.as_dvec4()).collect()
 }
 
 fn check_cpp(file: &str, header: impl Fn(&Case) -> String) {
@@ -244,6 +254,72 @@ fn every_visualiser_compiles() {
             let source = |language| case.source(language).replace("TARGET 0", kind);
             shaderc(compiler::Language::GLSL, &source(Language::Renderdoc));
             shaderc(compiler::Language::HLSL, &source(Language::RenderdocHlsl));
+        }
+    }
+}
+
+/// Each input is a normal, and its own components in another order are the direction to the eye.
+#[test]
+#[cfg_attr(target_env = "msvc", ignore = "needs a `c++` with GCC's flags")]
+fn every_language_has_the_same_ray_space() {
+    use crate::catalogue::{Domain, directions, ray_space};
+    let source = |language| {
+        export(&mode("spheremap:rg16:ray"), language, &"r_".parse().unwrap(), &[]).unwrap()
+    };
+    let normals = [&directions::AXES[..], &directions::uniform(200, Domain::Sphere)].concat();
+    let inputs = Vec::from_iter(normals.iter().map(|n| n.as_vec3().extend(0.0)));
+    for (name, expected) in [
+        ("r_world_to_ray", ray_space::from_world as fn(_, _) -> _),
+        ("r_ray_to_world", ray_space::to_world),
+    ] {
+        let glsl = format!(
+            "#version 450\n{}layout(binding = 0) uniform sampler2D given;\nlayout(location = 0) out vec4 value;\n\
+            void main() {{ vec4 t = texelFetch(given, ivec2(gl_FragCoord.xy), 0); value = vec4({name}(t.xyz, t.zxy), 0.0); }}",
+            source(Language::Glsl)
+        );
+        let hlsl = format!(
+            "{}[[vk::binding(0)]] Texture2D<float4> given;\nfloat4 main(float4 at : SV_Position) : SV_Target0 {{\n\
+            float4 t = given.Load(int3(at.xy, 0)); return float4({name}(t.xyz, t.zxy), 0.0); }}",
+            source(Language::Hlsl)
+        );
+        let wgsl = format!(
+            "{}@group(0) @binding(0) var given: texture_2d<f32>;\n@fragment fn main(@builtin(position) at: vec4f) -> @location(0) vec4f {{\n\
+            let t = textureLoad(given, vec2i(at.xy), 0); return vec4f({name}(t.xyz, t.zxy), 0.0); }}",
+            source(Language::Wgsl)
+        );
+        let cpp = format!(
+            "{}#include <cstdio>\nint main() {{ for (float t[4], out[4] = {{}}; fread(t, 4, 4, stdin); fwrite(out, 4, 4, stdout)) {{\n\
+            const float to_eye[3] = {{t[2], t[0], t[1]}}; {name}(t, to_eye, out); }} }}",
+            source(Language::Cpp).replace("#pragma once", "")
+        );
+        let rust = format!(
+            "{}use std::io::*;\nfn main() {{ for _ in 0..{} {{\n\
+            let [x, y, z, _] = [[0; 4]; 4].map(|mut bytes| {{ stdin().read_exact(&mut bytes).unwrap(); f32::from_ne_bytes(bytes) }});\n\
+            let [x, y, z] = {name}([x, y, z], [z, x, y]); stdout().write_all(&[x, y, z, 0.0].map(f32::to_ne_bytes).concat()).unwrap(); }} }}",
+            source(Language::Rust),
+            inputs.len()
+        );
+        let mut outputs = vec![
+            run_program("c++ -std=c++11", "ray.cpp", &cpp, &inputs),
+            run_program("rustc --edition 2021", "ray.rs", &rust, &inputs),
+        ];
+        with_gpu(|gpu| {
+            let programs = [
+                shaderc(compiler::Language::GLSL, &glsl),
+                shaderc(compiler::Language::HLSL, &hlsl),
+                naga(&wgsl),
+            ];
+            outputs.extend(programs.map(|spirv| run_fragment(gpu, &spirv, &inputs)));
+        });
+        for (language, outputs) in outputs.iter().enumerate() {
+            assert_eq!(outputs.len(), normals.len());
+            for (n, output) in normals.iter().zip(outputs) {
+                let expected = DVec3::from(expected(n.to_array(), [n.z, n.x, n.y]));
+                assert!(
+                    output.truncate().distance(expected) < 1e-5,
+                    "{name} in language {language}: {n}"
+                );
+            }
         }
     }
 }

@@ -2,11 +2,15 @@
 
 use glam::{DVec3, Vec3};
 
-use crate::catalogue::{Encoding, Format, Kind, directions, probe};
+use crate::{
+    catalogue::{Domain, Encoding, Format, Kind, directions, probe},
+    codec::ray_space,
+};
 
 const RANDOM: usize = 250;
 
-pub fn json(encoding: &Encoding, format: &Format) -> String {
+/// With `has_ray_space`, each row also has a direction to the eye, and the world-space normal that goes with it.
+pub fn json(encoding: &'static Encoding, format: &'static Format, has_ray_space: bool) -> String {
     let through = |n: Vec3| encoding.through_library(n, format);
     // Near a tie, rounding errors decide the code. A zero is exact in every port, so it is not moved.
     let is_clear = |n: &Vec3| {
@@ -26,7 +30,16 @@ pub fn json(encoding: &Encoding, format: &Format) -> String {
         .filter(|(index, _)| *index < 6 || index % 401 == 0)
         .map(|(_, n)| n.as_vec3());
     let random = directions::uniform(100 * RANDOM, encoding.domain).into_iter().map(DVec3::as_vec3);
-    let row = |n: Vec3| {
+    let row = |(n, to_eye): (Vec3, DVec3)| {
+        let to_eye = to_eye.as_vec3().to_array();
+        let rays = if has_ray_space {
+            format!(
+                ", \"to_eye\": {to_eye:?}, \"world\": {:?}",
+                ray_space::to_world(n.into(), to_eye)
+            )
+        } else {
+            String::new()
+        };
         let (codes, decoded) = through(n);
         let stored = if format.kind == Kind::Float {
             format!("{codes:?}")
@@ -34,12 +47,20 @@ pub fn json(encoding: &Encoding, format: &Format) -> String {
             format!("[{}]", probe::vector(&codes, 0))
         };
         format!(
-            "  {{\"normal\": {:?}, \"stored\": {stored}, \"decoded\": {:?}}}",
+            "  {{\"normal\": {:?}, \"stored\": {stored}, \"decoded\": {:?}{rays}}}",
             n.to_array(),
             decoded.to_array()
         )
     };
-    let rows: Vec<_> =
-        special.filter(is_clear).chain(random.filter(is_clear).take(RANDOM)).map(row).collect();
+    let to_eye = directions::AXES
+        .into_iter()
+        .chain(directions::uniform(RANDOM, Domain::Sphere).into_iter().rev())
+        .cycle();
+    let rows: Vec<_> = special
+        .filter(is_clear)
+        .chain(random.filter(is_clear).take(RANDOM))
+        .zip(to_eye)
+        .map(row)
+        .collect();
     format!("[\n{}\n]\n", rows.join(",\n"))
 }

@@ -139,6 +139,10 @@ impl Device {
         self.features_of(format).contains(vk::FormatFeatureFlags::SAMPLED_IMAGE_FILTER_LINEAR)
     }
 
+    pub fn can_blend(&self, format: vk::Format) -> bool {
+        self.features_of(format).contains(vk::FormatFeatureFlags::COLOR_ATTACHMENT_BLEND)
+    }
+
     pub fn can_draw_to(&self, format: vk::Format) -> bool {
         self.features_of(format).contains(vk::FormatFeatureFlags::COLOR_ATTACHMENT)
     }

@@ -149,7 +149,7 @@ impl Image {
             F::R8G8_UNORM | F::R8G8_SNORM => (1, 2),
             F::R8G8B8A8_UNORM | F::R8G8B8A8_SNORM | F::R8G8B8A8_SRGB => (1, 4),
             F::R16G16_UNORM | F::R16G16_SNORM | F::R16G16_SFLOAT => (1, 4),
-            F::A2B10G10R10_UNORM_PACK32 | F::R32_UINT => (1, 4),
+            F::A2B10G10R10_UNORM_PACK32 | F::B10G11R11_UFLOAT_PACK32 | F::R32_UINT => (1, 4),
             F::R16G16B16A16_UNORM | F::R16G16B16A16_SFLOAT => (1, 8),
             F::R32G32B32A32_SFLOAT => (1, 16),
             F::BC5_UNORM_BLOCK => (4, 16),

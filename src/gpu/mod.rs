@@ -30,7 +30,7 @@ pub use device::GpuOptions;
 pub use image::{Image, Sampler};
 pub use instance::{Instance, Validation};
 pub use pass::{Binding, Pass};
-pub use pipeline::{DepthTest, Pipeline, PipelineState, VertexStream};
+pub use pipeline::{Blend, DepthTest, Pipeline, PipelineState, VertexStream};
 pub use recorder::Gpu;
 pub use renderdoc::RenderDoc;
 pub use statistics::{DeviceCompiler, Statistic};

@@ -30,6 +30,15 @@ pub enum DepthTest {
     Behind,
 }
 
+/// How a colour is blended over the target, which keeps 1 - alpha of its own.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Blend {
+    /// The colour is multiplied by its alpha.
+    Alpha,
+    /// The shader has done that. With an alpha of zero, the colour is added.
+    Premultiplied,
+}
+
 /// All of a pipeline but its shaders.
 #[derive(Clone, Default, PartialEq, Eq, Hash)]
 pub struct PipelineState {
@@ -37,8 +46,9 @@ pub struct PipelineState {
     pub bindings: Vec<(u32, vk::DescriptorType)>,
     pub colors: Vec<vk::Format>,
     pub depth: Option<(vk::Format, DepthTest)>,
-    /// The channels in which premultiplied colour is blended over the target. The others are then left alone.
-    pub blend: Option<vk::ColorComponentFlags>,
+    pub blend: Option<Blend>,
+    /// The channels that are left as they are.
+    pub kept: vk::ColorComponentFlags,
 }
 
 pub struct Pipeline {
@@ -112,9 +122,12 @@ impl Pipeline {
                 vk::CompareOp::LESS
             });
         let over = vk::PipelineColorBlendAttachmentState::default()
-            .color_write_mask(state.blend.unwrap_or(vk::ColorComponentFlags::RGBA))
+            .color_write_mask(vk::ColorComponentFlags::RGBA & !state.kept)
             .blend_enable(state.blend.is_some())
-            .src_color_blend_factor(vk::BlendFactor::ONE)
+            .src_color_blend_factor(match state.blend {
+                Some(Blend::Alpha) => vk::BlendFactor::SRC_ALPHA,
+                _ => vk::BlendFactor::ONE,
+            })
             .dst_color_blend_factor(vk::BlendFactor::ONE_MINUS_SRC_ALPHA)
             .dst_alpha_blend_factor(vk::BlendFactor::ONE);
         let blends = vec![over; state.colors.len()];

@@ -33,6 +33,7 @@ pub struct Step {
     pub shows_costs: bool,
     pub error_scale: ErrorScale,
     pub camera: Option<Camera>,
+    pub camera_turns: bool,
     pub to_light: Option<DVec3>,
     pub stretch: Option<f32>,
     pub metal_of_roughness: Option<f32>,

@@ -131,12 +131,13 @@ impl Presentation {
             };
         }
         // The effects and the studio shading come and go with the scenes that are made for them.
-        if scene.staging.room != self.scene.staging.room {
-            let own = Settings::of(&scene, size);
-            self.settings.effects = own.effects;
-            if self.settings.environment.panorama.is_none() {
-                self.settings.shading = own.shading;
-            }
+        if Effects::of(&scene) != Effects::of(&self.scene) {
+            self.settings.effects = Effects::of(&scene);
+        }
+        if scene.staging.room != self.scene.staging.room
+            && self.settings.environment.panorama.is_none()
+        {
+            self.settings.shading = Settings::of(&scene, size).shading;
         }
         self.settings.restage(&scene, size);
         (self.scene, self.lesson, self.mark, self.figure_of) = (scene, None, None, None);
@@ -146,7 +147,14 @@ impl Presentation {
     pub fn advance(&mut self) -> bool {
         let has_lamps = self.settings.effects_in(&self.scene).has(Effect::Lights)
             && self.settings.lamp_count > 0;
-        let moves = has_lamps && self.scene.has_moving_lamps();
+        let turns = self.lesson.is_some_and(|place| place.step().camera_turns);
+        if turns {
+            // A twentieth of a degree in each frame, up and down.
+            let speed = 0.05_f64.to_radians()
+                * (f64::from(self.settings.frame_number) / 40.0).cos().signum();
+            self.settings.camera.look(speed * glam::dvec2(0.5, 1.0));
+        }
+        let moves = turns || has_lamps && self.scene.has_moving_lamps();
         self.settings.frame_number = self.settings.frame_number.wrapping_add(moves.into());
         moves
     }
@@ -251,7 +259,7 @@ impl Presentation {
         if self.lesson.is_some_and(|place| place.step().speaks_of_axes() || self.is_fold()) {
             let to_view = match self.settings.mode.space {
                 Space::World => DMat3::from_mat4(self.settings.camera.world_to_view()),
-                Space::View => DMat3::IDENTITY,
+                Space::View | Space::Ray => DMat3::IDENTITY,
             };
             arrows::axes(
                 painter,

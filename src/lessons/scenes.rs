@@ -11,7 +11,9 @@ use crate::{
     import,
     inspect::card,
     registry::table,
-    scene::{Instance, Material, Mesh, Scene, Staging, Stretch, fold, hall, shapes, showroom},
+    scene::{
+        Instance, Material, Mesh, Scene, Staging, Stretch, decals, fold, hall, shapes, showroom,
+    },
 };
 
 pub struct BuiltIn {
@@ -40,6 +42,11 @@ static SCENES: &[BuiltIn] = &[
         name: "armor",
         summary: "Normal-mapped plates with mirrored UVs, mirrored and stretched instances, and a two-sided banner.",
         build: armor,
+    },
+    BuiltIn {
+        name: decals::NAME,
+        summary: "A room with the same decal on every wall, where blended codes break on some walls.",
+        build: || Ok(decals::scene()),
     },
     BuiltIn {
         name: fold::NAME,

@@ -22,6 +22,7 @@ const PLAIN: Step = Step {
     shows_costs: false,
     error_scale: ErrorScale::Logarithmic,
     camera: None,
+    camera_turns: false,
     to_light: None,
     stretch: None,
     metal_of_roughness: None,
@@ -70,6 +71,16 @@ const TRAY: Step = Step {
     ..PLAIN
 };
 const HALL: Step = Step { scene: "hall", mode: "oct:rg16", ..PLAIN };
+const DECALS: Step = Step { scene: "decals", ..PLAIN };
+const TURNING: Step = Step {
+    effects: Some("ssr"),
+    camera_turns: true,
+    camera: Some(Camera {
+        fov_deg: 30.0,
+        ..Camera::new(dvec3(0.0, 1.6, 0.0), dvec3(8.0, -0.2, 0.0))
+    }),
+    ..HALL
+};
 const METAL_BALL: Step = Step {
     mode: "oct:rg16",
     shading: Some(Shading::Studio),
@@ -351,7 +362,9 @@ static LESSONS: &[Lesson] = &[
             caption: "By default, Unity's deferred renderer stores x, y and z in 8 bits each, and reflections get \
                     jagged edges (left).\n\n\
                     Its setting for accurate normals packs two octahedral numbers of 12 bits into the same three \
-                    bytes. The error is then six times smaller (right).",
+                    bytes. The error is then six times smaller (right).\n\n\
+                    The price is that such bytes cannot be blended. So with that setting, Unity cannot blend \
+                    the normals of screen-space decals, or of a terrain with more than four layers.",
             try_this: "Press V twice to see the bytes.",
             mode: "unity",
             compare: Some("unity-accurate"),
@@ -503,6 +516,81 @@ static LESSONS: &[Lesson] = &[
             compare: Some("oct:rg8:dither"),
             ..PLAIN
         }],
+    },
+    Lesson {
+        name: "blending",
+        key: "Z",
+        summary: "Blending",
+        steps: &[
+            Step {
+                caption: "A decal is a picture that is projected onto the scene. This one is a normal map, and every wall has \
+                    the same one. Many engines let the device blend it into the normal target, which mixes the two codes.\n\n\
+                    The wall on the right faces -z. Its code lies in a corner of the square, and nearly equal normals lie \
+                    in the other three corners. The mix of two corners is a very different normal.",
+                try_this: "Press 0 to see the correct decal.",
+                mode: "oct:rg8:blended-codes",
+                ..DECALS
+            },
+            Step {
+                caption: "This is the error with 16 bits in each channel. It is as large as before. The fault lies in the \
+                    cuts of the fold, and not in the rounding, so more bits do not help.",
+                try_this: "Press F to try other formats.",
+                mode: "oct:rg16:blended-codes",
+                view: "error",
+                error_scale: ErrorScale::UpTo(60.0),
+                ..DECALS
+            },
+            Step {
+                caption: "The first cure is to store x, y and z. A mix of two vectors is the right vector, so the device can \
+                    still do the blending.\n\n\
+                    The price is precision. In four bytes, xyz is up to 0.1 degrees off, where oct is 0.004 off.",
+                try_this: "Press M for the figures.",
+                mode: "xyz:rgb10a2:blended-codes",
+                ..DECALS
+            },
+            Step {
+                caption: "The second cure is to blend in the shader: decode the normal, mix the vectors, and encode the \
+                    result. That is correct for every encoding.\n\n\
+                    The price is time. A pass cannot read the target that it writes, so it needs a second target and a second pass.",
+                try_this: "Press M for the figures.",
+                mode: "oct:rg16",
+                ..DECALS
+            },
+            Step {
+                caption: "The third cure is to move the cut out of sight. In ray space, +z is each pixel's direction to the \
+                    camera, so every visible normal has a z above or near 0. The encoding spheremap has its only cut at -z.\n\n\
+                    The device blends its two channels to within 3 degrees here. The price is a rotation in each writer and reader.",
+                try_this: "Drag to orbit: no wall breaks.",
+                mode: "spheremap:rg16:blended-codes:ray",
+                ..DECALS
+            },
+        ],
+    },
+    Lesson {
+        name: "motion",
+        key: "A",
+        summary: "A turning camera",
+        steps: &[
+            Step {
+                caption: "The camera is turning slowly. In world space (right), the floor's normal never changes, so it always \
+                    gets the same code, and its reflection holds still.\n\n\
+                    In view space (left), the axes turn with the camera. Each time that the floor's normal reaches \
+                    another code, the whole reflection jumps.",
+                try_this: "Press Space to pause, or F for more bits on the left.",
+                mode: "oct:rg8:view",
+                compare: Some("oct:rg8:world"),
+                ..TURNING
+            },
+            Step {
+                caption: "Godot keeps view space, and makes the jumps smaller (right). It stores x, y and z in three bytes, \
+                    but first scales the normal to the length that rounds best. That is called a best-fit normal.\n\n\
+                    On the left, the same three bytes are rounded plainly.",
+                try_this: "Drag the divider.",
+                mode: "xyz:rgba8:view",
+                compare: Some("godot"),
+                ..TURNING
+            },
+        ],
     },
     Lesson {
         name: "vertex-frames",

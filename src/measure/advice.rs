@@ -7,17 +7,36 @@ use glam::{DVec3, DVec4, UVec2, dvec2, uvec2};
 use image::{DynamicImage, RgbaImage, imageops};
 use nv_flip::FlipImageRgb8;
 
-use super::subjects::{Framing, Subject};
+use super::{
+    seen,
+    subjects::{Framing, Subject},
+};
 use crate::{
     catalogue::angle_deg,
+    gpu::Gpu,
     parallel,
-    render::{BACKGROUND, Mode, Renderer, Settings, Shading, Size, Snapshot, aspect, is_available},
+    render::{
+        BACKGROUND, Mode, Renderer, RoundTrip, Settings, Shading, Size, Snapshot, Space, aspect,
+        is_available,
+    },
     scene::Camera,
 };
 
-/// By the bytes that their targets take, and then by their accuracy.
-const CANDIDATES: [&str; 6] =
-    ["oct:rg8", "oct:rg8:dither", "oct:rg16", "oct-packed:rgba8", "xyz:rgb10a2", "oct:rgb10a2"];
+/// By the bytes that their targets take, and then by preference.
+const CANDIDATES: [&str; 9] = [
+    "oct:rg8",
+    "oct:rg8:dither",
+    "spheremap:rg8:ray",
+    "oct:rg16",
+    "oct-packed:rgba8",
+    "xyz:rgb10a2",
+    "oct:rgb10a2",
+    "spheremap:rg16:ray",
+    "xyz:rgba16f",
+];
+/// Codes can be blended if no blend of them is further off than this. A cut in the encoding gives 10 to 180 degrees.
+const MAX_BLEND_DEG: f64 = 5.0;
+const BLEND_SAMPLES: usize = 65_536;
 /// A view in which a material covers less of the frame than this says nothing of it.
 const MIN_COVERAGE: f64 = 0.01;
 /// Every candidate is tried on this many materials: those that the first one serves worst.
@@ -28,6 +47,10 @@ const TURNS: [(f64, f64); 4] = [(0.0, 0.0), (-1.4, -0.25), (1.7, 0.4), (3.3, -0.
 /// `docs/models.md` says how they were chosen.
 pub const VISIBLE_P99: f64 = 0.06;
 pub const VISIBLE_P999: f64 = 0.25;
+/// Or as the mean of the worst tile, which is where a highlight breaks into blocks.
+pub const VISIBLE_LOCAL: f64 = 0.04;
+/// Its side in pixels. The tiles overlap by half.
+const TILE: u32 = 16;
 /// A crop's side in pixels.
 pub(super) const CROP: u32 = 128;
 
@@ -39,6 +62,9 @@ pub struct Trial {
     pub flip_mean: f64,
     pub flip_p99: f64,
     pub flip_p999: f64,
+    pub flip_local: f64,
+    /// The largest error of a blend of two codes. `None` if the target cannot be blended.
+    pub blend_deg: Option<f64>,
     /// How far a mirror's image of something distant moves on the screen, at the 99th percentile.
     pub reflection_px: f64,
     /// Where it differs most, and the same place with true normals.
@@ -55,12 +81,18 @@ impl Trial {
         8 * self.bytes() - self.mode.bits()
     }
 
+    pub fn blends(&self) -> bool {
+        self.blend_deg.is_some_and(|it| it <= MAX_BLEND_DEG)
+    }
+
     pub fn is_visible(&self) -> bool {
         self.visibility() >= 1.0
     }
 
     fn visibility(&self) -> f64 {
-        (self.flip_p99 / VISIBLE_P99).max(self.flip_p999 / VISIBLE_P999)
+        (self.flip_p99 / VISIBLE_P99)
+            .max(self.flip_p999 / VISIBLE_P999)
+            .max(self.flip_local / VISIBLE_LOCAL)
     }
 }
 
@@ -73,25 +105,37 @@ pub struct Advice {
     pub unseen: Vec<String>,
 }
 
+/// Those that the device can draw to. `space` replaces each one's own, and `own` is a user's codec.
+pub fn candidates(gpu: &Gpu, space: Option<Space>, own: Option<Mode>) -> Result<Vec<Mode>> {
+    let mut modes = CANDIDATES.into_iter().map(Mode::from_names).collect::<Result<Vec<_>>>()?;
+    modes.retain(|mode| is_available(gpu, mode.format()));
+    if let Some(own) = own {
+        // If it is enough, it is preferred to others of its size. The first candidate picks the hardest materials.
+        let smaller = modes
+            .partition_point(|it| it.format().bytes_per_pixel() < own.format().bytes_per_pixel());
+        modes.insert(smaller.max(1), own);
+    }
+    modes.iter_mut().for_each(|mode| mode.space = space.unwrap_or(mode.space));
+    Ok(modes)
+}
+
 /// How often [`advise`] calls `advance`.
-pub fn steps(renderer: &Renderer) -> usize {
+pub fn steps(renderer: &Renderer, modes: &[Mode]) -> usize {
     let count = Subject::all(renderer.scene()).len();
-    count + count.min(HARDEST) * (CANDIDATES.len() - 1)
+    count + count.min(HARDEST) * (modes.len() - 1)
 }
 
 /// With `keeps_camera`, a material is seen from where `settings` say, if enough of it shows from there.
 pub fn advise(
     renderer: &mut Renderer,
     settings: &Settings,
+    modes: &[Mode],
     size: Size,
     keeps_camera: bool,
     advance: impl Fn(),
 ) -> Result<Advice> {
-    let mut modes =
-        CANDIDATES.iter().map(|spec| settings.mode.beside(spec)).collect::<Result<Vec<_>>>()?;
-    modes.retain(|mode| is_available(&renderer.gpu, mode.format()));
     let scene = renderer.scene().clone();
-    let (mut seen, mut unseen) = (Vec::new(), Vec::new());
+    let (mut judged, mut unseen) = (Vec::new(), Vec::new());
     for subject in Subject::all(&scene) {
         renderer.set_scene(Arc::new(subject.alone(&scene)));
         let (framing, name) = (Framing::of(renderer.scene()), subject.name(&scene));
@@ -116,19 +160,19 @@ pub fn advise(
             }
         }
         match worst {
-            Some((trial, cameras)) => seen.push((trial, subject, cameras)),
+            Some((trial, cameras)) => judged.push((trial, subject, cameras)),
             None => unseen.push(name),
         }
         advance();
     }
     ensure!(
-        !seen.is_empty(),
+        !judged.is_empty(),
         "too little of it is in view from any side to judge; pass --two-sided, or a larger --size"
     );
-    seen.sort_by(|a, b| b.0.visibility().total_cmp(&a.0.visibility()));
+    judged.sort_by(|a, b| b.0.visibility().total_cmp(&a.0.visibility()));
 
-    let mut trials = vec![seen[0].0.clone()];
-    for (first, subject, cameras) in seen.iter().take(HARDEST) {
+    let mut trials = vec![judged[0].0.clone()];
+    for (first, subject, cameras) in judged.iter().take(HARDEST) {
         renderer.set_scene(Arc::new(subject.alone(&scene)));
         for (index, mode) in modes.iter().enumerate().skip(1) {
             let trial = worst_view(
@@ -155,7 +199,10 @@ pub fn advise(
     } else {
         Framing::of(renderer.scene()).seen_as_by(settings.camera, aspect(size))
     };
+    let (mut trip, views) = (RoundTrip::new(&renderer.gpu)?, seen::views(BLEND_SAMPLES));
     for trial in &mut trials {
+        trial.blend_deg = seen::blend_error(&mut trip, &trial.mode.without_dither(), &views)?
+            .map(|it| it.max_deg);
         let camera = camera.unwrap_or(settings.camera);
         let plain = Settings {
             shading: Shading::HalfLambert,
@@ -164,7 +211,7 @@ pub fn advise(
         };
         trial.reflection_px = reflection_shift(&renderer.snapshot(&plain, size)?, &camera)?;
     }
-    Ok(Advice { trials, materials: seen.into_iter().map(|it| it.0).collect(), unseen })
+    Ok(Advice { trials, materials: judged.into_iter().map(|it| it.0).collect(), unseen })
 }
 
 fn worst_view(
@@ -183,10 +230,14 @@ fn worst_view(
     Ok(trials.into_iter().max_by(|a, b| a.visibility().total_cmp(&b.visibility())))
 }
 
-/// The first with no visible difference, or else the best.
-pub fn recommended(trials: &[Trial]) -> &Trial {
-    let best = trials.iter().min_by(|a, b| a.visibility().total_cmp(&b.visibility()));
-    trials.iter().find(|trial| !trial.is_visible()).or(best).unwrap_or(&trials[0])
+/// The first with no visible difference, or else the best. Only the need to blend is worth another space.
+pub fn recommended(trials: &[Trial], must_blend: bool) -> &Trial {
+    let is_eligible = |trial: &&Trial| {
+        if must_blend { trial.blends() } else { trial.mode.space == trials[0].mode.space }
+    };
+    let mut eligible = trials.iter().filter(is_eligible);
+    let best = eligible.clone().min_by(|a, b| a.visibility().total_cmp(&b.visibility()));
+    eligible.find(|trial| !trial.is_visible()).or(best).unwrap_or(&trials[0])
 }
 
 /// The angle between the true and the decoded mirror rays, in pixels.
@@ -228,17 +279,19 @@ fn judged(mode: &Mode, material: &str, pictures: &[RgbaImage; 2]) -> Option<Tria
     let mut errors: Vec<_> =
         pixels().map(|at| map[((at.y - low.y) * extent.x + at.x - low.x) as usize]).collect();
 
-    let mut tiles = foldhash::HashMap::<_, f32>::default();
+    let mut tiles = foldhash::HashMap::<_, f64>::default();
     for (pixel, error) in pixels().zip(&errors) {
-        *tiles.entry((pixel / (CROP / 2)).to_array()).or_default() += error * error;
+        for overlap in [[0, 0], [1, 0], [0, 1], [1, 1]].map(UVec2::from) {
+            *tiles.entry((pixel / (TILE / 2) + overlap).to_array()).or_default() +=
+                f64::from(*error) / f64::from(TILE * TILE);
+        }
     }
-    let worst = tiles
+    let (worst, flip_local) = tiles
         .into_iter()
         .max_by(|a, b| a.1.total_cmp(&b.1).then(a.0.cmp(&b.0)))
-        .unwrap_or_default()
-        .0;
-    let corner = (UVec2::from(worst) * CROP / 2)
-        .saturating_sub(UVec2::splat(CROP / 4))
+        .unwrap_or_default();
+    let corner = (UVec2::from(worst) * TILE / 2)
+        .saturating_sub(UVec2::splat(CROP / 2))
         .min(size.saturating_sub(UVec2::splat(CROP)));
     Some(Trial {
         mode: mode.clone(),
@@ -246,6 +299,8 @@ fn judged(mode: &Mode, material: &str, pictures: &[RgbaImage; 2]) -> Option<Tria
         flip_mean: errors.iter().copied().map(f64::from).sum::<f64>() / errors.len() as f64,
         flip_p99: quantile(&mut errors, 0.99),
         flip_p999: quantile(&mut errors, 0.999),
+        flip_local,
+        blend_deg: None,
         reflection_px: 0.0,
         crops: pictures
             .each_ref()

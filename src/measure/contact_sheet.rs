@@ -3,7 +3,7 @@
 use egui::{Align2, Painter, pos2};
 use image::{RgbaImage, imageops};
 
-use super::advice::{CROP, Trial, recommended};
+use super::advice::{CROP, Trial};
 use crate::{
     plot::painting,
     render::{Size, labels},
@@ -13,7 +13,7 @@ use crate::{
 const ZOOM: u32 = 2;
 
 /// Each trial's worst crop, above the same place with true normals.
-pub fn contact_sheet(trials: &[Trial]) -> RgbaImage {
+pub fn contact_sheet(trials: &[Trial], recommended: &Trial) -> RgbaImage {
     const HEADING: u32 = 50;
     const PITCH: u32 = ZOOM * CROP + 4;
     let tops = [HEADING, HEADING + PITCH + HEADING / 2];
@@ -22,14 +22,14 @@ pub fn contact_sheet(trials: &[Trial]) -> RgbaImage {
         for (column, trial) in (0..).zip(trials) {
             let verdict = match trial.is_visible() {
                 true => "visible",
-                false if trial.mode == recommended(trials).mode => "RECOMMENDED",
+                false if trial.mode == recommended.mode => "RECOMMENDED",
                 false => "not visible",
             };
             let heading = format!(
-                "{}, {} bytes\nFLIP {:.3}: {verdict}",
-                trial.mode,
+                "{}\n{} bytes, FLIP {:.3}: {verdict}",
+                labels::describe(&trial.mode),
                 trial.bytes(),
-                trial.flip_p99
+                trial.flip_local
             );
             for (text, top) in [heading, format!("true normals (both at {ZOOM}x)")].iter().zip(tops)
             {

@@ -30,6 +30,12 @@ pub struct Measurement {
     pub error: ErrorSummary,
     /// Over the axes, the equator and the fold's seams.
     pub special: ErrorSummary,
+    /// The rest are measured only on request.
+    pub visible: Option<ErrorSummary>,
+    /// The inner `None` is a target that cannot be blended.
+    pub blended: Option<Option<ErrorSummary>>,
+    /// When the camera turns, and when it moves.
+    pub motion: Option<[ErrorSummary; 2]>,
 }
 
 impl Measurement {
@@ -92,6 +98,9 @@ pub fn measure(
                 mode: mode.clone(),
                 error,
                 special: error_over(trip, mode, &special, |_| {})?,
+                visible: None,
+                blended: None,
+                motion: None,
             });
         }
     }

@@ -6,6 +6,7 @@ pub mod contact_sheet;
 pub mod direction_file;
 mod error;
 pub mod plots;
+pub mod seen;
 mod subjects;
 
 pub use error::{DEFAULT_SAMPLES, Measurement, Sample, error_over, measure};

@@ -7,6 +7,7 @@ use anyhow::Result;
 use crate::{
     catalogue::{Fault, Injection},
     registry::{Choice, choices},
+    scene::Scene,
 };
 
 choices! {
@@ -17,6 +18,7 @@ choices! {
         Ssao = "ssao": "Screen-space ambient occlusion, which darkens corners.",
         Ssr = "ssr": "Screen-space reflections, which fall back to the environment.",
         Taa = "taa": "Temporal anti-aliasing, which averages frames.",
+        Decals = "decals": "Projected normal maps, which are blended into the G-buffer.",
     }
 }
 
@@ -39,6 +41,15 @@ impl Effects {
         Effect::all().collect()
     }
 
+    /// Those that a scene opens with.
+    pub fn of(scene: &Scene) -> Self {
+        match (scene.staging.room, &scene.decals) {
+            (Some(_), _) => Self::all(),
+            (None, Some(_)) => Self::all().of_gbuffer(),
+            (None, None) => Self::NONE,
+        }
+    }
+
     /// Reads names with commas between them, or `all`, or `none`.
     pub fn from_names(list: &str) -> Result<Self> {
         match list {
@@ -58,6 +69,11 @@ impl Effects {
 
     pub fn with(self, more: impl IntoIterator<Item = Effect>) -> Self {
         self.iter().chain(more).collect()
+    }
+
+    /// Those that change the G-buffer itself. The others only read it.
+    pub fn of_gbuffer(self) -> Self {
+        self.filtered(|effect| effect == Effect::Decals)
     }
 
     pub fn filtered(self, keeps: impl Fn(Effect) -> bool) -> Self {

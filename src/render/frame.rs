@@ -6,12 +6,13 @@ use anyhow::Result;
 use ash::vk;
 
 use super::{
-    CompareStyle, Deadline, Effect, Effects, Renderer, Settings, Size,
+    CompareStyle, Deadline, Effect, Renderer, Settings, Size,
     context::Context,
     gbuffer::GBuffer,
     passes::{
         bulbs::bulbs,
         compare::compare,
+        decals::decals,
         display::display,
         environment_inset::environment_inset,
         geometry::geometry,
@@ -35,6 +36,7 @@ use crate::gpu::{Commands, Image};
 pub(super) fn draw_mode(cx: &mut Context, output: Output) -> Result<(GBuffer, Rc<Image>)> {
     // Draw the triangles, and encode each pixel's normal into the G-buffer.
     let gbuffer = geometry(cx)?;
+    cx.effect(Effect::Decals, |cx| decals(cx, &gbuffer))?;
 
     // Each of these passes fetches the normals again, and decodes them for itself.
     let inputs = LightingInputs {
@@ -44,7 +46,7 @@ pub(super) fn draw_mode(cx: &mut Context, output: Output) -> Result<(GBuffer, Rc
         true_normals: None,
     };
 
-    let mut picture = if cx.effects == Effects::NONE {
+    let mut picture = if cx.effects == cx.effects.of_gbuffer() {
         // Fetch each normal, decode it, and shade. That is already the picture.
         lighting(cx, &gbuffer, &inputs, output)?.light
     } else {

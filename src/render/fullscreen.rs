@@ -18,7 +18,7 @@ use super::{
 };
 use crate::{
     catalogue::Injection,
-    gpu::{Binding, DepthTest, Image, PipelineState, Sampler, Transient, Use, VertexStream},
+    gpu::{Binding, Blend, DepthTest, Image, PipelineState, Sampler, Transient, Use, VertexStream},
     registry::Choice,
 };
 
@@ -47,7 +47,8 @@ pub struct Fullscreen<'a> {
     depth: Option<&'a Image>,
     area: Option<vk::Rect2D>,
     rectangles: Option<Vec<Rectangle>>,
-    blend: Option<vk::ColorComponentFlags>,
+    blend: Option<Blend>,
+    kept: vk::ColorComponentFlags,
 }
 
 impl<'a> Fullscreen<'a> {
@@ -62,6 +63,7 @@ impl<'a> Fullscreen<'a> {
             area: None,
             rectangles: None,
             blend: None,
+            kept: Default::default(),
         }
     }
 
@@ -138,9 +140,12 @@ impl<'a> Fullscreen<'a> {
         Self { rectangles: Some(rectangles), ..self }
     }
 
-    /// Blends premultiplied colour over these channels of the target. With an alpha of zero, that adds it.
-    pub fn blended(self, channels: vk::ColorComponentFlags) -> Self {
-        Self { blend: Some(channels), ..self }
+    pub fn blended(self, how: Blend) -> Self {
+        Self { blend: Some(how), ..self }
+    }
+
+    pub fn writing_only(self, channels: vk::ColorComponentFlags) -> Self {
+        Self { kept: !channels, ..self }
     }
 
     /// `targets` are in the order of the shader's outputs.
@@ -161,6 +166,7 @@ impl<'a> Fullscreen<'a> {
             depth: self.depth.map(|image| (image.format(), DepthTest::Behind)),
             streams: Vec::from_iter(vertices.map(|_| CORNERS)),
             blend: self.blend,
+            kept: self.kept,
         };
         let key = PipelineKey::new(
             Shader::of(if vertices.is_some() { "rectangle.vert" } else { "fullscreen.vert" }),

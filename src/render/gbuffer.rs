@@ -30,15 +30,17 @@ pub fn vulkan_format(format: &Format) -> vk::Format {
         ([10, 10, 10, 2], Kind::Unorm) => vk::Format::A2B10G10R10_UNORM_PACK32,
         ([16, 16, 16, 16], Kind::Unorm) => vk::Format::R16G16B16A16_UNORM,
         ([16, 16, 16, 16], Kind::Float) => vk::Format::R16G16B16A16_SFLOAT,
+        ([11, 11, 10], Kind::Float) => vk::Format::B10G11R11_UFLOAT_PACK32,
         ([32], Kind::Uint) => vk::Format::R32_UINT,
         _ => vk::Format::UNDEFINED,
     }
 }
 
-/// Filtering is asked for too, since the `bilinear` fault does it.
+/// Filtering and blending are asked for too, since faults do both.
 pub fn is_available(gpu: &Gpu, format: &Format) -> bool {
     gpu.can_draw_to(vulkan_format(format))
         && (format.kind == Kind::Uint || gpu.can_filter(vulkan_format(format)))
+        && (!format.can_be_blended() || gpu.can_blend(vulkan_format(format)))
 }
 
 pub(super) fn check_available(gpu: &Gpu, mode: &Mode) -> Result<()> {
@@ -70,7 +72,7 @@ pub struct TargetRow {
 
 impl GBufferLayout {
     pub fn of(mode: &Mode) -> Self {
-        match mode.format().channels() - mode.channels() {
+        match mode.free_channels() {
             0 => Self::OwnTarget,
             1 => Self::OneFree,
             _ => Self::TwoFree,

@@ -105,7 +105,9 @@ fn tiles(painter: &Painter) {
 
 pub fn describe(mode: &Mode) -> String {
     let preset = mode.preset().map(|preset| format!(" ({preset})")).unwrap_or_default();
-    format!("{mode}{}{preset}", if mode.space == Space::View { ", view space" } else { "" })
+    let space =
+        if mode.space == Space::World { String::new() } else { format!(", {} space", mode.space) };
+    format!("{mode}{space}{preset}")
 }
 
 fn sides(painter: &Painter, main: &Mode, compare: &Compare, free: Rect) {

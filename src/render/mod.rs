@@ -41,7 +41,7 @@ pub use self::{
     readback::{
         cost, dump,
         inspector::{Inspection, PendingInspection},
-        round_trip::RoundTrip,
+        round_trip::{RoundTrip, Sight},
         snapshot::{LightError, Snapshot},
     },
     resources::{listing, maps::MapStorage, shaders, sources::ShaderSources, uniforms::BACKGROUND},

@@ -3,6 +3,7 @@
 use std::{fmt, path::Path};
 
 use anyhow::{Result, bail, ensure};
+use ash::vk;
 
 use super::{Codec, CodecFile};
 use crate::{
@@ -15,7 +16,8 @@ choices! {
     /// The space that the normal is in when it is encoded.
     Space, "space" {
         World = "world": "Right-handed, with Y up.",
-        View = "view": "+Z points to the eye.",
+        View = "view": "The camera's axes: +Z points back along the line of sight.",
+        Ray = "ray": "+Z is each pixel's own direction to the eye. With spheremap, its codes can be blended.",
     }
 }
 
@@ -133,8 +135,11 @@ impl Mode {
         Self { fault: Fault::none(), ..self.clone() }
     }
 
-    /// Reads `ENCODING:FORMAT[:FAULT][:dither]`, where the encoding may be a codec's file.
+    /// Reads `ENCODING:FORMAT[:FAULT][:dither][:SPACE]`, where the encoding may be a codec's file.
     pub fn from_names(spec: &str) -> Result<Self> {
+        if let Some((plain, space)) = split_space(spec) {
+            return Ok(Self { space, ..Self::from_names(plain)? });
+        }
         if let Some(plain) = spec.strip_suffix(":dither") {
             return Self::from_names(plain)?.with_rounding(Rounding::Dither);
         }
@@ -152,7 +157,7 @@ impl Mode {
             _ => {
                 let presets = names(<&Preset>::all());
                 bail!(
-                    "'{spec}' is neither ENCODING:FORMAT[:FAULT][:dither] nor one of the presets: {presets}"
+                    "'{spec}' is neither ENCODING:FORMAT[:FAULT][:dither][:SPACE] nor one of the presets: {presets}"
                 );
             }
         };
@@ -164,9 +169,12 @@ impl Mode {
         Self::new(codec, format, fault)
     }
 
-    /// Reads the other side of a compare. A preset brings its own space, and only a spec brings dither;
-    /// the rest is this mode's.
+    /// Reads the other side of a compare. It has this mode's space, unless it names one or is a preset. It has
+    /// this mode's rounding, but is dithered only if it says so.
     pub fn beside(&self, spec: &str) -> Result<Self> {
+        if let Some((plain, space)) = split_space(spec) {
+            return Ok(Self { space, ..self.beside(plain)? });
+        }
         let other = match <&Preset>::named(spec) {
             Ok(preset) => Mode::of_preset(preset)?,
             Err(_) => Self { space: self.space, ..Self::from_names(spec)? },
@@ -234,16 +242,32 @@ impl Mode {
         self.codec.built_in_part().map_or(self.format.channels(), |encoding| encoding.channels)
     }
 
+    /// How many channels are left for other data. The three of R11G11B10 have no alpha to put it in.
+    pub fn free_channels(&self) -> usize {
+        if self.format.channels() == 4 { 4 - self.channels() } else { 0 }
+    }
+
+    /// The channels that a decal writes.
+    pub fn write_mask(&self) -> vk::ColorComponentFlags {
+        vk::ColorComponentFlags::from_raw((1 << self.channels()) - 1)
+    }
+
     /// How many bits hold the normal.
     pub fn bits(&self) -> u32 {
         self.codec.built_in_part().map_or(self.format.bytes_per_pixel() * 8, |encoding| {
             (encoding.bits)(self.format.bits[0])
+                .min(self.format.bits[..encoding.channels].iter().sum())
         })
     }
 
     pub fn domain(&self) -> Domain {
         self.codec.built_in_part().map_or(Domain::Sphere, |encoding| encoding.domain)
     }
+}
+
+fn split_space(spec: &str) -> Option<(&str, Space)> {
+    let (plain, name) = spec.rsplit_once(':')?;
+    Some((plain, Space::named(name).ok()?))
 }
 
 impl fmt::Display for Mode {

@@ -187,7 +187,7 @@ impl Settings {
             view: Choice::first(),
             error_scale: ErrorScale::Logarithmic,
             shading: staging.room.map_or(Shading::HalfLambert, |_| Shading::Studio),
-            effects: staging.room.map_or(Effects::NONE, |_| Effects::all()),
+            effects: Effects::of(scene),
             taa_frames: 16,
             lamp_count: hall::LAMPS,
             frame_number: 0,
@@ -230,6 +230,7 @@ impl Settings {
         let lights = scene.lights.as_ref().filter(|_| wanted.has(Effect::Lights));
         let has_sun = lights.map_or(self.environment.panorama.is_none(), |it| it.sun.is_some());
         wanted.filtered(|effect| match effect {
+            Effect::Decals => scene.decals.is_some(),
             _ if !view.is_lit() && !view.is_tiled() && view.effect.is_none() => false,
             Effect::Lights => lights.is_some(),
             Effect::Shadows => has_sun && !scene.instances.is_empty(),

@@ -131,3 +131,32 @@ fn a_typeless_dds_that_is_labelled_float_is_read_as_its_codes() {
         assert_eq!(diagnose::verdict(&report), format!("healthy: oct {format} none"));
     }
 }
+
+#[test]
+fn a_dump_records_its_space_and_its_dither_and_one_of_version_1_still_opens() {
+    let sandbox = Sandbox::new();
+    let verdict = || diagnose::verdict(&sandbox.json("diagnose d"));
+    for (flags, expected) in [
+        ("--rounding dither", "healthy: oct rg8 none"),
+        ("--space ray --encoding spheremap --format rg16", "healthy: spheremap rg16 none"),
+        ("--space ray --fault no-unfold", "fault: oct rg8 no-unfold"),
+        ("--encoding xyz --format r11g11b10f", "healthy: xyz r11g11b10f none"),
+        (
+            "--encoding xyz --format r11g11b10f --fault clamped-write",
+            "fault: xyz r11g11b10f clamped-write",
+        ),
+        ("--space view", "healthy: oct rg8 none"),
+    ] {
+        sandbox.text(&format!("render --scene armor --size 320x180 {flags} --out a.png --dump d"));
+        assert_eq!(verdict(), expected, "{flags}");
+    }
+    let mut contract: Value =
+        serde_json::from_slice(&fs::read(sandbox.path("d/contract.json")).unwrap()).unwrap();
+    contract["version"] = 1.into();
+    contract
+        .as_object_mut()
+        .unwrap()
+        .retain(|key, _| !["fov_deg", "rounding"].contains(&key.as_str()));
+    sandbox.write("d/contract.json", contract.to_string());
+    assert_eq!(verdict(), "healthy: oct rg8 none");
+}

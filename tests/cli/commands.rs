@@ -58,7 +58,7 @@ fn render_dumps_what_it_reports() {
 
     let contract: Value =
         serde_json::from_slice(&fs::read(sandbox.path("d/contract.json")).unwrap()).unwrap();
-    for (key, value) in json!({ "version": 1, "encoding": "oct", "format": "rg8", "fault": "none", "fold_axis": "z", "signed": false, "bits": 16, "space": "view" }).as_object().unwrap() {
+    for (key, value) in json!({ "version": 2, "rounding": "grid", "fov_deg": 45.0, "encoding": "oct", "format": "rg8", "fault": "none", "fold_axis": "z", "signed": false, "bits": 16, "space": "view" }).as_object().unwrap() {
         assert_eq!(&contract[key], value);
     }
     assert!(

@@ -103,11 +103,20 @@ fn a_rough_ball_needs_16_bits_and_a_mirror_more() {
         sandbox.json(&format!("advise --scene sphere --size 160x160 --out a.png {material}"))
     };
     let (rough, mirror) = (advice("--roughness 0.8"), advice("--roughness 0 --metallic 1"));
-    assert_eq!(rough["recommended"], json!({ "encoding": "oct", "format": "rg8" }));
+    assert_eq!(
+        rough["recommended"],
+        json!({ "encoding": "oct", "format": "rg8", "space": "world", "blends": false })
+    );
+    assert_eq!(
+        rough["if_blended"],
+        json!({ "encoding": "spheremap", "format": "rg8", "space": "ray", "blends": true })
+    );
     // What the vertices lose is not the G-buffer's doing.
     let packed = advice("--roughness 0 --metallic 1 --vertex-storage snorm8");
-    assert_eq!(packed["results"][2]["visible"], false);
-    let [first, dithered, last, ..] = &mirror["results"].as_array().unwrap()[..] else { panic!() };
+    assert_eq!(packed["results"][3]["visible"], false);
+    let [first, dithered, _, last, ..] = &mirror["results"].as_array().unwrap()[..] else {
+        panic!()
+    };
     assert!(
         first["visible"] == true
             && dithered["rounding"] == "dither"
@@ -120,7 +129,50 @@ fn a_rough_ball_needs_16_bits_and_a_mirror_more() {
         (3.5..6.0).contains(&number(&first["reflection_px"]))
             && number(&last["reflection_px"]) < 0.05
     );
-    assert_eq!(image::open(sandbox.path("a.png")).unwrap().width(), 6 * 260);
+    assert_eq!(image::open(sandbox.path("a.png")).unwrap().width(), 9 * 260);
+}
+
+#[test]
+fn advise_knows_what_blends_and_judges_a_space_and_a_codec() {
+    let sandbox = Sandbox::new();
+    let recommended = |flags: &str| {
+        let advice = sandbox.json(&format!("advise --scene sphere --size 96x96 {flags}"));
+        ["encoding", "format", "space", "blends"]
+            .map(|key| advice["recommended"][key].to_string())
+            .join(" ")
+            .replace('"', "")
+    };
+    let mirror = "--roughness 0 --metallic 1";
+    assert_eq!(recommended(&format!("{mirror} --blend")), "spheremap rg16 ray true");
+    assert_eq!(recommended(&format!("{mirror} --blend --space world")), "xyz rgba16f world true");
+    sandbox.write("own.glsl", diagnose::SCALAR_STYLE);
+    assert_eq!(
+        recommended(&format!("{mirror} --codec own.glsl --format rg16")),
+        "own.glsl rg16 world false"
+    );
+}
+
+/// Most of this nearly flat metal panel mirrors an even wall, so a percentile misses the blocks in its highlight.
+#[test]
+fn advise_sees_blocks_in_a_small_highlight() {
+    let sandbox = Sandbox::new();
+    let mut obj = String::from("mtllib a.mtl\nusemtl steel\n");
+    for (row, column) in (0..16).flat_map(|row| (0..16).map(move |column| (row, column))) {
+        for (up, right) in [(0, 0), (0, 1), (1, 1), (1, 0)] {
+            let [x, y] = [column + right, row + up].map(|it| it as f32 / 8.0 - 1.0);
+            obj += &format!("v {x} {y} {}\nvn {} {} 1\n", -0.1 * (x * x + y * y), 0.2 * x, 0.2 * y);
+        }
+        obj += "f -4//-4 -3//-3 -2//-2 -1//-1\n";
+    }
+    sandbox.write("a.obj", obj);
+    sandbox.write("a.mtl", "newmtl steel\nKd 0.9 0.9 0.9\nPr 0.05\nPm 1\n");
+    let advice = sandbox.json("advise a.obj");
+    let result = &advice["results"][5];
+    assert_eq!(
+        json!([result["encoding"], result["format"], result["visible"]]),
+        json!(["xyz", "rgb10a2", true])
+    );
+    assert!(number(&result["flip_p99"]) < 0.06 && number(&result["flip_p999"]) < 0.25, "{result}");
 }
 
 #[test]
@@ -152,7 +204,7 @@ fn advise_judges_each_material_and_layer_by_itself() {
         Vec::from_iter(advice["materials"].as_array().unwrap().iter().map(verdict)),
         [json!(["chrome", true]), json!(["matt", false])]
     );
-    let last = advice["results"].as_array().unwrap().last().unwrap();
+    let last = &advice["results"][6];
     assert_eq!(
         json!([last["format"], last["bytes"], last["spare_bits"]]),
         json!(["rgb10a2", 4, 12])

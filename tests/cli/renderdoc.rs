@@ -97,7 +97,8 @@ fn a_capture_of_the_whole_frame_names_its_passes_and_is_read_rightly() {
         assert_eq!(passes.iter().filter(|it| *it == pass).count(), 1, "{pass}: {found}");
     }
     assert!(found["unnamed"][0].is_null(), "{found}");
-    let [dumped, captured] = ["d/stored.npy", "normal.bin"].map(|it| fs::read(sandbox.path(it)).unwrap());
+    let [dumped, captured] =
+        ["d/stored.npy", "normal.bin"].map(|it| fs::read(sandbox.path(it)).unwrap());
     assert!(dumped.ends_with(&captured));
     assert_eq!(capture("--fault no-unfold"), "fault: oct rg8 no-unfold");
     assert_eq!(capture("--fault ssr-wrong-decoder"), "fault: oct rg8 wrong-decoder");

@@ -188,9 +188,9 @@ fn r_captures_whether_renderdoc_was_loaded_or_launched_it() {
         } else {
             desktop.sandbox.command("--renderdoc --size 320x200")
         });
-                // Until TAA rests, the G-buffer has a jitter that a dump lacks.
+        // Until TAA rests, the G-buffer has a jitter that a dump lacks.
         desktop.press("x f", "octalab oct rg16 none");
-desktop.act("key r");
+        desktop.act("key r");
         let first = desktop.says("The capture is in ", 0);
         desktop.act("key r");
         assert_ne!(desktop.says("The capture is in ", 1), first);

@@ -1,8 +1,8 @@
 //! Draws a property of the surface that the G-buffer does not hold, in full precision.
 
-use super::prelude::*;
+use super::{decals::decals_on_vectors, prelude::*};
 use crate::render::{
-    Mode,
+    Effect, Mode,
     resources::{
         shaders::{Role, Shader},
         targets::{DEPTH, FULL_PRECISION},
@@ -12,6 +12,24 @@ use crate::render::{
 };
 
 pub fn attribute(cx: &mut Context, attribute: Attribute) -> Result<Rc<Image>> {
+    let (target, depth) = drawn(cx, attribute)?;
+    if cx.effects.has(Effect::Decals) {
+        match attribute {
+            Attribute::Reference | Attribute::Unencoded => {
+                decals_on_vectors(cx, &target, &depth, &target, false)?
+            }
+            Attribute::Encoded => {
+                let normals = drawn(cx, Attribute::Unencoded)?.0;
+                decals_on_vectors(cx, &normals, &depth, &target, true)?;
+            }
+            _ => {}
+        }
+    }
+    Ok(target)
+}
+
+/// With its depth, and with no decals.
+fn drawn(cx: &mut Context, attribute: Attribute) -> Result<(Rc<Image>, Rc<Image>)> {
     let mode = if attribute == Attribute::Reference { &Mode::default() } else { &cx.settings.mode };
     let label = attribute.name();
     let (target, depth) =
@@ -27,5 +45,5 @@ pub fn attribute(cx: &mut Context, attribute: Attribute) -> Result<Rc<Image>> {
         world_to_clip: cx.world_to_clip(),
     };
     pass.draw(cx, &[&target], &depth)?;
-    Ok(target)
+    Ok((target, depth))
 }

@@ -39,6 +39,6 @@ pub fn bulbs(cx: &mut Context, gbuffer: &GBuffer, light: &Image) -> Result<()> {
         .texture("BULBS", &*list)
         .define("HALO", format!("{HALO:?}"))
         .in_rectangles(rectangles)
-        .blended(vk::ColorComponentFlags::RGBA)
+        .blended(Blend::Premultiplied)
         .draw(cx, &[(light, Use::BlendedColor)])
 }

@@ -3,6 +3,7 @@
 pub mod attribute;
 pub mod bulbs;
 pub mod compare;
+pub mod decals;
 pub mod decoded;
 pub mod display;
 pub mod environment_inset;
@@ -25,7 +26,7 @@ mod prelude {
     pub use ash::vk;
 
     pub use crate::{
-        gpu::{Image, Use},
+        gpu::{Blend, Image, Use},
         render::{Size, context::Context, fullscreen::Fullscreen, gbuffer::GBuffer},
     };
 }

@@ -13,7 +13,9 @@ use egui::{
 use foldhash::HashMap;
 
 use crate::{
-    gpu::{Binding, Commands, Gpu, Image, PipelineState, Sampler, Transient, Use, VertexStream},
+    gpu::{
+        Binding, Blend, Commands, Gpu, Image, PipelineState, Sampler, Transient, Use, VertexStream,
+    },
     render::{
         Deadline, ShaderSources, Size,
         resources::{
@@ -144,8 +146,8 @@ impl Overlay {
             streams: vec![VERTICES],
             bindings: types_of(&self.bindings(screen, draws[0].0)),
             colors: vec![target.format()],
-            depth: None,
-            blend: Some(vk::ColorComponentFlags::RGBA),
+            blend: Some(Blend::Premultiplied),
+            ..PipelineState::default()
         };
         let key = PipelineKey::new(
             Shader::of("overlay.vert"),

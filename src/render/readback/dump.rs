@@ -13,24 +13,27 @@ use crate::{
     },
     registry::Choice,
     render::{Mode, Settings, Snapshot},
+    scene::Camera,
 };
 
-pub fn contract(mode: &Mode, world_to_view: DMat3) -> Contract {
+pub fn contract(mode: &Mode, camera: &Camera) -> Contract {
     Contract {
         version: VERSION,
         encoding: mode.codec().to_string(),
         format: mode.format().name.into(),
         fault: mode.fault().name.into(),
         fold_axis: mode.encoding().filter(|encoding| encoding.folds()).map(|_| "z".into()),
-        signed: matches!(mode.format().kind, Kind::Snorm | Kind::Float),
+        signed: matches!(mode.format().remap(), Kind::Snorm | Kind::Float),
         bits: mode.bits(),
         space: mode.space.name().into(),
-        world_to_view: world_to_view.transpose().to_cols_array_2d(),
+        world_to_view: DMat3::from_mat4(camera.world_to_view()).transpose().to_cols_array_2d(),
+        fov_deg: Some(camera.fov_deg),
+        rounding: Some(mode.rounding().name().into()),
     }
 }
 
 pub fn write(folder: &Path, settings: &Settings, snapshot: &Snapshot) -> Result<()> {
-    let contract = contract(&settings.mode, DMat3::from_mat4(settings.camera.world_to_view()));
+    let contract = contract(&settings.mode, &settings.camera);
     dump::write(folder, &contract, |aside| write_arrays(aside, settings, snapshot))
 }
 

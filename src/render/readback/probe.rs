@@ -8,7 +8,7 @@ use crate::{
     gpu::Image,
     registry::Choice,
     render::{
-        Effects, Environment, Mode, Settings,
+        Environment, Mode, Settings,
         context::Context,
         frame::{Output, draw_mode},
         passes::{
@@ -36,12 +36,13 @@ impl Probe {
     /// The settings to probe a mode with. They leave out whatever only changes how it is shown.
     pub fn settings(shown: &Settings, mode: &Mode) -> Settings {
         let environment = Environment { has_inset: false, ..shown.environment.clone() };
+        let own = shown.with_only(mode.clone());
         Settings {
             view: Choice::first(),
             stretch: Stretch::NONE,
-            effects: Effects::NONE,
+            effects: own.effects.with(shown.view.effect).of_gbuffer(),
             environment,
-            ..shown.with_only(mode.clone())
+            ..own
         }
     }
 

@@ -66,13 +66,13 @@ impl Shader {
             Role::Reader => !fault.is_of_tangent_frame(),
         };
         let mut shader = self
-            .flag("UNORM_TARGET", format.kind == Kind::Unorm)
+            .flag("UNSIGNED_TARGET", format.remap() == Kind::Unorm)
             .flag("UINT_TARGET", format.kind == Kind::Uint)
             .flag("FLOAT_TARGET", format.kind == Kind::Float)
             .define("TARGET_CODE_MAX", format!("{r}, {g}, {b}, {a}"))
             .define("TARGET_CODES_PER_UNIT", format!("{:?}", format.grid().unwrap_or(2048.0)))
             .define("TARGET_HAS_BLUE", u8::from(format.channels() > 2))
-            .define("FREE_CHANNELS", (format.channels() - mode.channels()).min(2))
+            .define("FREE_CHANNELS", mode.free_channels().min(2))
             .choice(mode.space)
             .choice(if has_fault { fault } else { Fault::none() });
         shader.encoding = mode.codec().built_in_part().unwrap_or(<&Encoding>::first()).name;

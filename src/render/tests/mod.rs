@@ -1,5 +1,6 @@
 //! The shipped shaders on a real device, under validation.
 
+mod blending;
 mod card;
 mod codecs;
 mod dither;

@@ -7,7 +7,7 @@ use std::{
 };
 
 use anyhow::{Context, Result, bail, ensure};
-use glam::DMat3;
+use glam::{DMat3, dvec2, dvec3};
 use serde::{Deserialize, Serialize};
 
 use super::{
@@ -15,6 +15,7 @@ use super::{
     npy::NPY,
     outputs::{self, FileType},
 };
+use crate::catalogue::ray_space;
 
 pub const STORED: &str = "stored.npy";
 pub const DECODED: &str = "decoded.npy";
@@ -24,8 +25,8 @@ const JSON: FileType = FileType { name: "a contract", magic: b"{" };
 const MEMBERS: [(&str, FileType); 4] =
     [(STORED, NPY), (DECODED, NPY), (REFERENCE, NPY), (CONTRACT, JSON)];
 
-/// Of dumps and of exported codecs. Every later release must read this one.
-pub const VERSION: u32 = 1;
+/// Every later release must read this one, and those before it.
+pub const VERSION: u32 = 2;
 
 #[derive(Serialize, Deserialize)]
 pub struct Contract {
@@ -41,6 +42,42 @@ pub struct Contract {
     pub space: String,
     /// By rows.
     pub world_to_view: [[f64; 3]; 3],
+    /// Version 1 lacks these two. The field of view is vertical.
+    pub fov_deg: Option<f64>,
+    pub rounding: Option<String>,
+}
+
+/// The space that the normals were in when they were encoded.
+#[derive(Clone, Copy)]
+pub enum Space {
+    World,
+    /// With the rotation from the world.
+    View(DMat3),
+    Ray(Rays),
+}
+
+/// What gives each pixel's direction to the eye.
+#[derive(Clone, Copy)]
+pub struct Rays {
+    view_to_world: DMat3,
+    fov_deg: f64,
+}
+
+impl Rays {
+    /// Takes a picture of world-space normals to ray space. It has `stride` values for each pixel.
+    pub fn convert(&self, values: &mut [f32], width: usize, height: usize, stride: usize) {
+        let size = dvec2(width as f64, height as f64);
+        for (index, pixel) in values.chunks_mut(stride).enumerate() {
+            let from_centre =
+                2.0 * dvec2((index % width) as f64, (index / width) as f64) + 1.0 - size;
+            let slope = from_centre / size.y * (self.fov_deg.to_radians() / 2.0).tan();
+            let to_eye = self.view_to_world * dvec3(-slope.x, slope.y, 1.0).normalize();
+            if let Some(normal) = pixel.first_chunk_mut::<3>() {
+                *normal =
+                    ray_space::from_world(normal.map(f64::from), to_eye.into()).map(|it| it as f32);
+            }
+        }
+    }
 }
 
 impl Contract {
@@ -58,13 +95,17 @@ impl Contract {
         Ok(contract)
     }
 
-    /// The rotation that the normals went through before they were encoded. `None` in world space.
-    pub fn view_rotation(&self) -> Result<Option<DMat3>> {
-        match self.space.as_str() {
-            "world" => Ok(None),
-            "view" => Ok(Some(DMat3::from_cols_array_2d(&self.world_to_view).transpose())),
-            other => bail!("there is no space '{other}'; choose from: world, view"),
-        }
+    pub fn space(&self) -> Result<Space> {
+        let view_to_world = DMat3::from_cols_array_2d(&self.world_to_view);
+        Ok(match self.space.as_str() {
+            "world" => Space::World,
+            "view" => Space::View(view_to_world.transpose()),
+            "ray" => Space::Ray(Rays {
+                view_to_world,
+                fov_deg: self.fov_deg.context("ray space needs fov_deg")?,
+            }),
+            other => bail!("there is no space '{other}'; choose from: world, view, ray"),
+        })
     }
 }
 

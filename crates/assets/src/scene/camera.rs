@@ -35,6 +35,13 @@ impl Camera {
         Self { eye, target, fov_deg: 45.0, roll: 0.0 }
     }
 
+    /// Its target is at `eye + forwards`, and it is rolled so that `right` points to the right.
+    pub fn oriented(eye: DVec3, forwards: DVec3, right: DVec3) -> Self {
+        let level = Self::new(eye, eye + forwards);
+        let seen = level.world_to_view().transform_vector3(right);
+        Self { roll: seen.y.atan2(seen.x), ..level }
+    }
+
     pub fn check(&self) -> Result<()> {
         // Nearer than this, the direction between the two is only rounding.
         let least = (1e-12 * self.target.length()).max(1.0 / limits::COORDINATE);

@@ -2,6 +2,7 @@
 //! Knows nothing of Vulkan, codecs or model files.
 
 mod camera;
+pub mod decals;
 pub mod fold;
 pub mod hall;
 mod lights;
@@ -37,6 +38,7 @@ pub struct Scene {
     /// They replace the key light while the effect `lights` is on.
     pub lights: Option<Lights>,
     pub cameras: Vec<NamedCamera>,
+    pub decals: Option<decals::Decals>,
     /// What was repaired or left out, in words that say what to fix.
     pub warnings: Vec<String>,
     pub problems: Vec<FileProblem>,
@@ -105,6 +107,7 @@ impl Scene {
             staging,
             lights: None,
             cameras: Vec::new(),
+            decals: None,
             warnings: Vec::new(),
             problems: Vec::new(),
             unread: BTreeSet::new(),

@@ -31,4 +31,18 @@ pub(super) static OF_EFFECTS: &[Fault] = &[
         injection: Injection::Effect("ssr"),
         needs: &[Need::Encoded],
     },
+    Fault {
+        name: "blended-codes",
+        summary: "A decal is blended into the normal target by the device's blender, which mixes the codes and not the normals.",
+        symptom: "Decals look correct on some walls and broken on others, with any number of bits. With oct, the worst wall faces -Z.",
+        fix: "Decode, blend and encode again. Or store something whose codes can be blended: xyz, or spheremap in ray space.",
+        right: "code = encode_normal(normalize(mix(decode_normal(code), decal, opacity)));",
+        wrong: "code = mix(code, encode_normal(decal), opacity);",
+        scene: "decals",
+        look: "Compare the decal on the right wall, which faces -Z, with the one on the left.",
+        in_renderdoc: "The decal's draw has the normal target bound, with blending on. In the pixel history, a code moves far across the square.",
+        stage: Some(Stage::Write),
+        injection: Injection::Effect("decals"),
+        needs: &[Need::Blendable],
+    },
 ];

@@ -5,6 +5,7 @@ use std::f64::consts::TAU;
 use glam::{DVec3, Vec3};
 
 use super::{
+    Fault, Reference,
     format::{Format, Kind},
     steps::Steps,
 };
@@ -105,7 +106,13 @@ impl Encoding {
     }
 
     /// The codes and the decoded normal that the public library gives.
-    pub fn through_library(&self, n: Vec3, format: &Format) -> (Vec<f64>, Vec3) {
+    pub fn through_library(&'static self, n: Vec3, format: &'static Format) -> (Vec<f64>, Vec3) {
+        if format.is_unsigned_float() {
+            // The library has no such channel, and the reference is the same code in f64.
+            let reference = Reference::new(self, format, Fault::none());
+            let codes = reference.store(n.as_dvec3());
+            return (codes.to_array()[..self.channels].to_vec(), reference.load(codes).as_vec3());
+        }
         let channel = Channel { codes_per_unit: format.grid().map(|per_unit| per_unit as f32) };
         let (bits, decoded) = (self.library)(n.into(), channel);
         (bits.into_iter().map(|bits| format.code_of_bits(0, bits.into())).collect(), decoded.into())
@@ -118,6 +125,11 @@ impl Encoding {
         }
         if format.channels() < self.channels {
             return Some("it needs three channels");
+        }
+        if format.is_unsigned_float() && self.searches() {
+            return Some(
+                "its search assumes channels that are alike, and have a sign or a fixed grid",
+            );
         }
         (self.rejection)(format)
     }

@@ -49,11 +49,15 @@ pub enum Need {
     Coordinates,
     /// The target holds (e + 1) / 2.
     Remapped,
+    /// The target clamps negative values to 0.
+    Unsigned,
     Unorm,
     Snorm,
     IntegerFormat,
     /// The channels hold something other than x, y and z.
     Encoded,
+    /// The device can blend into the target.
+    Blendable,
 }
 
 pub struct Fault {
@@ -121,7 +125,7 @@ impl Fault {
         encoding: Option<&Encoding>,
         format: &Format,
     ) -> Option<&'static str> {
-        self.unmet_need(encoding, format, format.kind)
+        self.unmet_need(encoding, format, format.remap())
     }
 
     /// Whether it is possible in an engine that takes these steps.
@@ -160,7 +164,14 @@ impl Fault {
             Need::Encoded => encoding
                 .is_some_and(|it| ["xyz", "best-fit"].contains(&it.name))
                 .then_some("its channels do hold x, y and z"),
-            Need::Remapped => (remap != Kind::Unorm).then_some("only a UNORM format has this step"),
+            Need::Blendable => (!format.can_be_blended())
+                .then_some("not every device can blend into an integer or SNORM target"),
+            Need::Remapped => {
+                (remap != Kind::Unorm).then_some("only an unsigned format has this step")
+            }
+            Need::Unsigned => {
+                (format.remap() != Kind::Unorm).then_some("the target can hold negative values")
+            }
             Need::Snorm => (format.kind != Kind::Snorm).then_some("its codes have no sign"),
             Need::Unorm => {
                 (format.kind != Kind::Unorm).then_some("only a UNORM format has this step")

@@ -156,7 +156,7 @@ pub(super) static G_BUFFER_PATH: &[Fault] = &[
             steps.to_target = |_, e| e;
             steps.from_target = |_, texel| texel;
         }),
-        needs: &[Need::Step(Step::Remap), Need::Unorm],
+        needs: &[Need::Step(Step::Remap), Need::Unsigned],
     },
     Fault {
         name: "truncate",

@@ -39,6 +39,7 @@ static FORMATS: &[Format] = &[
     row("rgb10a2", "A2B10G10R10_UNORM_PACK32", Kind::Unorm, &[10, 10, 10, 2]),
     row("rgba16", "R16G16B16A16_UNORM", Kind::Unorm, &[16; 4]),
     row("rgba16f", "R16G16B16A16_SFLOAT", Kind::Float, &[16; 4]),
+    row("r11g11b10f", "B10G11R11_UFLOAT_PACK32", Kind::Float, &[11, 11, 10]),
     row("r32ui", "R32_UINT", Kind::Uint, &[32]),
 ];
 table!(Format, "format", FORMATS);
@@ -98,6 +99,21 @@ impl Format {
             }
     }
 
+    /// Floats of under 16 bits have no sign.
+    pub fn is_unsigned_float(&self) -> bool {
+        self.kind == Kind::Float && self.bits[0] < 16
+    }
+
+    /// The kind whose remap its values need.
+    pub fn remap(&self) -> Kind {
+        if self.is_unsigned_float() { Kind::Unorm } else { self.kind }
+    }
+
+    /// Vulkan promises it for no SNORM format, and lavapipe lacks it.
+    pub fn can_be_blended(&self) -> bool {
+        matches!(self.kind, Kind::Unorm | Kind::Float)
+    }
+
     pub fn channels(&self) -> usize {
         self.bits.len()
     }
@@ -142,8 +158,7 @@ impl Format {
             Kind::Float => {
                 let of = |channel| self.float_spacing(channel, texel[channel]);
                 let spacing = DVec4::new(of(0), of(1), of(2), of(3));
-                // Small floats have no sign.
-                let texel = if self.bits[0] < 16 { texel.max(DVec4::ZERO) } else { texel };
+                let texel = if self.is_unsigned_float() { texel.max(DVec4::ZERO) } else { texel };
                 return (texel / spacing).map(round) * spacing;
             }
         };
@@ -167,7 +182,7 @@ impl Format {
             let (min, what) = match self.kind {
                 Kind::Unorm | Kind::Uint => (0.0, "whole numbers"),
                 Kind::Snorm => (-max - 1.0, "whole numbers"),
-                Kind::Float => (-max, "values"),
+                Kind::Float => (if self.is_unsigned_float() { 0.0 } else { -max }, "values"),
             };
             let on_grid = self.kind == Kind::Float || code.fract() == 0.0;
             ensure!(
@@ -211,7 +226,7 @@ impl Format {
     pub fn hex(&self, channel: usize, code: f64) -> String {
         let bits = self.bits[channel];
         let raw = match self.kind {
-            Kind::Float => i64::from(f16::from_f64(code).to_bits()),
+            Kind::Float => i64::from(f16::from_f64(code).to_bits() >> 15_u32.saturating_sub(bits)),
             Kind::Unorm | Kind::Snorm | Kind::Uint => code as i64 & ((1 << bits) - 1),
         };
         format!("0x{raw:0width$X}", width = bits.div_ceil(4) as usize)

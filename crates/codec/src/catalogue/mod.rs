@@ -36,6 +36,7 @@ mod f64s {
     pub mod oct_signed;
     pub mod oct_unity;
     pub mod oct_warped;
+    pub mod ray_space;
     pub mod spheremap;
     pub mod spherical;
     pub mod steps;
@@ -45,7 +46,7 @@ mod f64s {
 
 pub use encoding::{Domain, Encoding};
 pub use error::{ErrorSummary, Tally, angle_deg, lower_bound_max_deg, lower_bound_mean_deg};
-pub use f64s::hemi_oct;
+pub use f64s::{hemi_oct, ray_space};
 pub use fault::{Fault, Injection, Stage};
 pub use format::{Format, Kind};
 pub use preset::Preset;

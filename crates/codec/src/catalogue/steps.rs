@@ -34,7 +34,7 @@ impl Steps {
     pub fn correct(format: &'static Format) -> Self {
         Self {
             format,
-            remap: format.kind,
+            remap: format.remap(),
             negates: false,
             fold: f64s::steps::fold,
             regrid: None,

@@ -16,7 +16,7 @@
 //! assert!((x - 0.199).abs() + (y + 0.398).abs() + (z + 0.896).abs() < 0.001);
 //! ```
 //!
-//! [`vertex`] packs whole tangent frames.
+//! [`vertex`] packs whole tangent frames, and [`ray_space`] is a space in which codes can be blended.
 //!
 //! A zero or non-finite vector gives meaningless codes, and never a panic.
 
@@ -35,6 +35,7 @@ pub mod oct_precise;
 pub mod oct_signed;
 pub mod oct_unity;
 pub mod oct_warped;
+pub mod ray_space;
 pub mod spheremap;
 pub mod spherical;
 mod steps;

@@ -169,10 +169,9 @@ fn camera(node: &Node, to_world: DMat4, centre: DVec3, size: f64) -> Option<Name
     let camera = match given.projection() {
         Projection::Orthographic(_) => None,
         Projection::Perspective(lens) => {
-            let level = Camera::new(eye, eye + forwards * eye.distance(centre).max(size / 4.0));
-            let right = level.world_to_view().transform_vector3(to_world.x_axis.truncate());
+            let forwards = forwards * eye.distance(centre).max(size / 4.0);
             let fov_deg = f64::from(lens.yfov()).to_degrees().clamp(0.01, 179.0);
-            Some(Camera { fov_deg, roll: right.y.atan2(right.x), ..level })
+            Some(Camera { fov_deg, ..Camera::oriented(eye, forwards, to_world.x_axis.truncate()) })
         }
     };
     Some(NamedCamera {

@@ -9,7 +9,7 @@ mod textures;
 
 use glam::{DVec3, Vec3, dvec3, vec3};
 
-use super::{Instance, Lamps, Lights, Material, Mesh, Room, Scene, Staging, Sun};
+use super::{Instance, Lamps, Lights, Material, Mesh, Room, Scene, Staging, Sun, decals::Decals};
 
 pub const NAME: &str = "hall";
 /// How many lamps it has, unless the user asks for another number.
@@ -95,6 +95,14 @@ pub fn scene() -> Scene {
     let mut scene = Scene::of_one(ornaments.mesh(), materials(), staging);
     scene.meshes.push(building.mesh());
     scene.instances.push(Instance::of(1, glam::DMat4::IDENTITY));
+    // Between the windows, and on the floor in front of the armillary sphere.
+    let on_walls = (-3..3).flat_map(|bay| {
+        [-1.0, 1.0].map(|side| {
+            (dvec3((f64::from(bay) + 0.5) * BAY, 3.4, side * HALF_WIDTH), -side * DVec3::Z, 0.75)
+        })
+    });
+    scene.decals =
+        Some(Decals::rosettes(on_walls.chain([(dvec3(-5.6, 0.0, 0.9), DVec3::Y, 0.55)])));
     scene.lights = Some(Lights {
         sun: Some(Sun { to_light: to_sun, illuminance: vec3(5.0, 3.6, 2.2) }),
         ambient: vec3(0.15, 0.165, 0.21),

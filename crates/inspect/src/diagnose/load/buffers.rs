@@ -14,7 +14,7 @@ use crate::{
         Basis, Channels, Known, Noise, Observations, Origin, Source, Texture, Viewport,
     },
     io::{
-        dump::{self, Contract},
+        dump::{self, Contract, Space},
         npy::Element,
     },
     registry::Choice,
@@ -38,7 +38,8 @@ pub fn read(path: &Path, given: Given) -> Result<Observations> {
     let Given { channels, format, is_mirrored, .. } = given;
     let mut known = Known { channels, format, is_mirrored, ..Known::default() };
     let own_reference = path.is_dir().then(|| path.join(dump::REFERENCE));
-    let path = if path.is_dir() { open_dump(path, &mut known)? } else { path.into() };
+    let (path, space) =
+        if path.is_dir() { open_dump(path, &mut known)? } else { (path.into(), Space::World) };
     let reference = given.reference.or(own_reference.as_deref());
     let name = |path: &Path| path.display().to_string();
 
@@ -80,6 +81,13 @@ pub fn read(path: &Path, given: Given) -> Result<Observations> {
         path.display(),
         other.display()
     );
+    let (mut buffer, mut beside) = (buffer, beside);
+    if let Space::Ray(rays) = space {
+        // The search knows only one basis for a whole frame, so the normals are taken to the encoder's own.
+        for normals in [&mut beside].into_iter().chain(known.is_decoded.then_some(&mut buffer)) {
+            rays.convert(&mut normals.values, normals.width, normals.height, normals.stride);
+        }
+    }
     let (buffer, beside) = (crop(buffer)?, crop(beside)?);
     let observed = match reference {
         Some(_) => reference::observe(buffer, beside, known),
@@ -89,15 +97,21 @@ pub fn read(path: &Path, given: Given) -> Result<Observations> {
 }
 
 /// Takes what its contract says, and gives the buffer that has been through most of the codec.
-fn open_dump(folder: &Path, known: &mut Known) -> Result<PathBuf> {
+fn open_dump(folder: &Path, known: &mut Known) -> Result<(PathBuf, Space)> {
     let (contract, name) = (Contract::read(folder)?, || folder.display().to_string());
     let format = <&Format>::named(&contract.format).with_context(name)?;
     let rotates_back = folder.join(dump::DECODED).exists();
-    let in_view =
-        |rotation| Basis { rotation, origin: Origin::Contract, rotates_back, ..Basis::PLAIN };
-    known.basis = Some(contract.view_rotation().with_context(name)?.map_or(Basis::PLAIN, in_view));
+    let space = contract.space().with_context(name)?;
+    known.basis = Some(match space {
+        Space::World => Basis::PLAIN,
+        Space::View(rotation) => {
+            Basis { rotation, origin: Origin::Contract("view space"), rotates_back, ..Basis::PLAIN }
+        }
+        Space::Ray(_) => Basis { origin: Origin::Contract("ray space"), ..Basis::PLAIN },
+    });
+    known.is_dithered = contract.rounding.as_deref() == Some("dither");
     // A packed word says nothing of its fields' widths.
     known.format = Some(format).filter(|it| it.kind != Kind::Uint);
     (known.encoding, known.is_decoded) = (Choice::named(&contract.encoding).ok(), rotates_back);
-    Ok(folder.join(if rotates_back { dump::DECODED } else { dump::STORED }))
+    Ok((folder.join(if rotates_back { dump::DECODED } else { dump::STORED }), space))
 }

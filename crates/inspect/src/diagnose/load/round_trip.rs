@@ -119,6 +119,7 @@ impl RoundTrip {
         match self.format.kind {
             Kind::Unorm => [0.0, 1.0],
             Kind::Snorm => [-1.0, 1.0],
+            Kind::Float if self.format.is_unsigned_float() => [0.0, 64512.0],
             Kind::Float => [-65504.0, 65504.0],
             Kind::Uint => [0.0, f64::MAX],
         }

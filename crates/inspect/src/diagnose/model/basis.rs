@@ -9,7 +9,8 @@ use crate::catalogue::axes::{axis_name, spelt};
 pub enum Origin {
     /// It swaps and negates axes, and no more.
     Axes,
-    Contract,
+    /// A dump's, with the name of its space.
+    Contract(&'static str),
     /// To this many samples.
     Fitted(usize),
 }
@@ -57,7 +58,9 @@ impl Basis {
 
     /// Whether even a perfect codec's decoded normals would differ from the true ones.
     pub fn changes_space(&self) -> bool {
-        !self.rotates_back && self.origin != Origin::Contract && self.rotation != DMat3::IDENTITY
+        !self.rotates_back
+            && !matches!(self.origin, Origin::Contract(_))
+            && self.rotation != DMat3::IDENTITY
     }
 
     /// The same with whole axes, if its rotation is within a few degrees of that.
@@ -82,7 +85,7 @@ impl Basis {
         };
         let of_rotation = match self.origin {
             Origin::Axes => 2 * of_axes(self.rotation),
-            Origin::Contract => 0,
+            Origin::Contract(_) => 0,
             Origin::Fitted(_) => 50,
         };
         of_rotation + of_axes(self.swizzle)
@@ -93,7 +96,7 @@ impl Basis {
         match self.origin {
             Origin::Axes if self.rotation == DMat3::IDENTITY => {}
             Origin::Axes => parts.push(format!("axes {}", spelt(self.rotation))),
-            Origin::Contract => parts.push("view space".into()),
+            Origin::Contract(space) => parts.push(space.into()),
             Origin::Fitted(_) => {
                 let turn = DQuat::from_mat3(&(self.rotation * self.rotation.determinant()));
                 let (axis, angle) = (turn * turn.w.signum()).to_axis_angle();

@@ -43,7 +43,7 @@ impl<'a> Test<'a> {
         let step = codec.step();
         let of_rotation = match pose.basis.origin {
             Origin::Fitted(samples) => 2.0 * (step + input + output) / (samples as f64).sqrt(),
-            Origin::Axes | Origin::Contract => 0.0,
+            Origin::Axes | Origin::Contract(_) => 0.0,
         };
         let of_codec = match codec.encoding {
             Some(encoding) => ARITHMETIC[usize::from(!encoding.normalizes())],
@@ -170,9 +170,15 @@ impl<'a> Test<'a> {
         let is_coarse = self.input_tolerance > 0.1 * self.step && residual < self.near();
         // The search for a length is slow, and has neither seams nor cells to speak of.
         let has_cells = !hypothesis.codec.is(|it| it.stores_vector() && it.searches());
+        let is_next_code = || {
+            let step = |it: i32| glam::ivec4(it % 3 - 1, it / 3 % 3 - 1, it / 9 - 1, 0).as_dvec4();
+            hypothesis.codec.quirks.quantiser == Quantiser::Dithered
+                && (0..27).any(|it| distance(result_of(codes + step(it)), measured) <= tolerance)
+        };
         let is_explained = residual <= tolerance
             || is_on_axis()
-            || self.is_dithered(sample, n, path)
+            || hypothesis.predicts_codes() && self.is_dithered(sample, n, path)
+            || !hypothesis.predicts_codes() && is_next_code()
             || !hypothesis.predicts_codes() && self.is_rounded_blend(path, codes, measured)
             || (has_cells || residual < self.near()) && is_reached(8)
             || has_cells && is_coarse && is_reached(37);

@@ -87,7 +87,8 @@ impl Codec {
                     .iter()
                     .all(|it| (it.kind, it.bits[0]) != (format.kind, format.bits[0]))
                 {
-                    let quirks = Quirks::possible(encoding, format, layout.holds_codes());
+                    let quirks =
+                        Quirks::possible(encoding, format, layout.holds_codes(), known.is_dithered);
                     all.extend(quirks.into_iter().map(|it| Self::new(encoding, format, it)));
                 }
             }

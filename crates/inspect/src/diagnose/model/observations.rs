@@ -82,6 +82,7 @@ pub struct Known {
     pub encoding: Option<&'static Encoding>,
     /// Whether the texture is known to hold what a decoder returned.
     pub is_decoded: bool,
+    pub is_dithered: bool,
     /// Whether the engine's normals are meant to have the other handedness.
     pub is_mirrored: bool,
     pub encodings: Vec<&'static Encoding>,
@@ -96,6 +97,7 @@ impl Default for Known {
             basis: None,
             encoding: None,
             is_decoded: false,
+            is_dithered: false,
             is_mirrored: false,
             encodings: <&Encoding>::all().collect(),
             faults: Fault::of_codecs().collect(),

@@ -36,7 +36,12 @@ const GRIDS: [Quantiser; 4] = [
 
 impl Quirks {
     /// Those that change a correct codec, with none first. Only codes show where a grid lies.
-    pub fn possible(encoding: &Encoding, format: &Format, sees_codes: bool) -> Vec<Self> {
+    pub fn possible(
+        encoding: &Encoding,
+        format: &Format,
+        sees_codes: bool,
+        is_dithered: bool,
+    ) -> Vec<Self> {
         let (is_float, is_rounded) = (format.kind == Kind::Float, encoding.is_rounded_by_target());
         let mut quantisers = vec![Quantiser::Nearest];
         if is_float && format.bits[0] < 32 || is_rounded && format.bits[0] <= 10 {
@@ -44,9 +49,12 @@ impl Quirks {
         }
         if sees_codes && is_rounded && !is_float {
             quantisers.extend(GRIDS.iter().filter(|_| format.kind == Kind::Unorm));
+        }
+        if (sees_codes || is_dithered) && is_rounded && !is_float {
             quantisers.push(Quantiser::Dithered);
         }
         let ways = [false, true].into_iter().take(1 + usize::from(is_float && is_rounded));
+        let ways = ways.skip(format.is_unsigned_float().into());
         let with = |remaps| {
             quantisers.iter().map(move |&quantiser| Self { quantiser, remaps, saturates: false })
         };

@@ -21,7 +21,7 @@ pub fn doubt(data: &Observations, hypothesis: &Hypothesis) -> Option<Doubt> {
             return (basis.changes_space() && basis.origin != Origin::Axes)
                 .then_some(Doubt::OtherSpace);
         }
-        _ if basis.origin == Origin::Contract || is_convention => return None,
+        _ if matches!(basis.origin, Origin::Contract(_)) || is_convention => return None,
         _ if basis.is_mirrored() != data.known.is_mirrored => return Some(Doubt::Mirrored),
         Source::Depth { .. } => {
             is_view_space(hypothesis)
