@@ -144,10 +144,10 @@ fn bench_times_each_mode() {
     let report =
         Sandbox::new().json("bench --scene axes --size 64x64 --all --encoding xyz --frames 7");
     assert!(number(&report["first_frame_ms"]) > 0.0);
-    let formats = if can_draw("snorm") { 5 } else { 4 };
+    let formats = if can_draw("snorm") { 6 } else { 5 };
     assert_eq!(report["results"].as_array().unwrap().len(), formats);
     for result in report["results"].as_array().unwrap() {
-        has_keys(result, "encoding format bytes_per_pixel geometry_ms lighting_ms");
+        has_keys(result, "encoding format bytes_per_pixel geometry_ms lighting_ms passes");
         assert!(number(&result["frame_ms_quartiles"][0]) <= number(&result["frame_ms"]));
     }
 }

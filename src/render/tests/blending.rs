@@ -122,17 +122,18 @@ fn blending_and_turning_on_the_device_agree_with_the_model() {
 #[test]
 fn ray_space_is_exact_straight_overhead_and_under_jitter_and_only_a_filter_minds_its_twist() {
     with_gpu(|gpu| {
-        let (mut renderer, mut settings) = built_in(gpu, "decals");
+        let (mut renderer, mut settings) = built_in(gpu, "sphere");
         // An odd size puts one pixel exactly on the axis.
         let (size, ray) = (Size { width: 161, height: 91 }, mode("spheremap:rg16:ray"));
-        settings.camera = Camera::new(dvec3(0.3, -0.5, 0.1), dvec3(0.3, 1.0, 0.1));
+        settings.camera =
+            Camera { fov_deg: 5.0, ..Camera::new(dvec3(0.6, -3.0, 0.0), dvec3(0.6, 1.0, 0.0)) };
         let mut error = |mode| {
             renderer.snapshot(&settings.with_only(mode), size).unwrap().error().unwrap().max_deg
         };
         assert!(error(ray.clone()) < 0.01);
         assert!(
             error(mode("spheremap:rg16:bilinear:ray"))
-                > 1.5 * error(mode("spheremap:rg16:bilinear:view"))
+                > 100.0 * error(mode("spheremap:rg16:bilinear:view"))
         );
 
         let (mut renderer, mut settings) = built_in(gpu, "showroom");

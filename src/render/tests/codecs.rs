@@ -28,7 +28,8 @@ fn agrees_with_the_reference(trip: &mut RoundTrip, mode: &Mode) {
     let returned = trip.send(mode, &normals).unwrap();
     let is_rough = !mode.encoding().unwrap().normalizes();
     let step = if mode.format().kind == crate::catalogue::Kind::Float {
-        1e-3
+        mode.format().float_spacing(2, 1.0).max(1e-3)
+            / if mode.format().is_unsigned_float() { 2.0 } else { 1.0 }
     } else {
         1.0 / mode.format().codes_per_unit()
     };

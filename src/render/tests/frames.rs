@@ -204,7 +204,9 @@ fn roughness_and_metallic_survive_in_every_layout() {
 fn every_view_and_shading_draws_a_picture_of_its_own() {
     with_gpu(|gpu| {
         let (mut renderer, settings) = built_in(gpu, "armor");
-        let views = <&View>::all().map(|view| Settings { view, ..settings.clone() });
+        // The effects have tests of their own, in a scene that has work for them.
+        let views = <&View>::all().filter(|view| view.effect.is_none());
+        let views = views.map(|view| Settings { view, ..settings.clone() });
         let shadings =
             Shading::all().skip(1).map(|shading| Settings { shading, ..settings.clone() });
         let pictures: Vec<_> = views

@@ -53,13 +53,13 @@ fn rosette() -> Map {
     Map::of(Arc::new(Texture::of("rosette", pixels)), Wrap::Clamp)
 }
 
-/// The inside of a cube. The wall between it and the camera is a back face, and is not drawn.
+/// Six walls that face inwards. The one in front of the camera is a back face, and is not drawn.
 pub fn scene() -> Scene {
     let (mut mesh, normals) =
         (Mesh::default(), DVec3::AXES.into_iter().flat_map(|axis| [axis, -axis]));
     for normal in normals.clone() {
         let [right, up] = across(normal);
-        let at = |uv: DVec2| (2.0 * uv.x - 1.0) * right + (2.0 * uv.y - 1.0) * up - normal;
+        let at = |uv: DVec2| 0.98 * ((2.0 * uv.x - 1.0) * right + (2.0 * uv.y - 1.0) * up) - normal;
         mesh.append(shapes::sheet(1, 1, |uv| shapes::vertex(at(uv), normal)), 0);
     }
     let wall =

@@ -166,9 +166,8 @@ impl Fault {
                 .then_some("its channels do hold x, y and z"),
             Need::Blendable => (!format.can_be_blended())
                 .then_some("not every device can blend into an integer or SNORM target"),
-            Need::Remapped => {
-                (remap != Kind::Unorm).then_some("only an unsigned format has this step")
-            }
+            Need::Remapped => (remap != Kind::Unorm)
+                .then_some("only an unsigned format, such as UNORM, has this step"),
             Need::Unsigned => {
                 (format.remap() != Kind::Unorm).then_some("the target can hold negative values")
             }

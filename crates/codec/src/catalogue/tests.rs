@@ -305,6 +305,8 @@ proptest! {
                 "stereographic" => 1.14,
                 _ => 0.96,
             };
+            // Its floats have 7 bits for the upper half of their range, and 6 in blue.
+            let limit = if format.is_unsigned_float() { limit * if is_singular { 1.5 } else { 2.0 } } else { limit };
             prop_assert!(trace.error_deg < limit, "{encoding} {format}");
             prop_assert!((trace.decoded.length() - 1.0).abs() < 1e-12, "{encoding} {format}");
             prop_assert!(format.checked_codes(&trace.stored).is_ok(), "{encoding} {format}");

@@ -28,7 +28,7 @@ impl Channel {
     /// The bits of the code nearest to `value`, which is clamped to -1 to 1. SNORM's are two's complement.
     ///
     /// ```
-    /// # use octalab::codec::Channel;
+    /// # use octalab_codec::codec::Channel;
     /// assert_eq!(Channel::UNORM8.pack(-0.5), 0x40);
     /// assert_eq!(Channel::SNORM8.pack(-0.5), 0xC0);
     /// assert_eq!(Channel::HALF.pack(-0.5), 0xB800);

@@ -2,6 +2,7 @@
 //! Cigolle et al. 2014, "A CoarseSearch of Efficient Representations for Independent Unit Vectors".
 //!
 //! ```
+//! # use octalab_codec as octalab;
 //! assert_eq!(octalab::codec::oct_packed::encode([0.0, 0.0, 1.0]), [0x00, 0x00, 0x88]);
 //! ```
 

@@ -2,6 +2,7 @@
 //! octalab's docs/encodings.md derives it, and credits the warped maps that came before.
 //!
 //! ```
+//! # use octalab_codec as octalab;
 //! use octalab::codec::{Channel, oct_warped};
 //!
 //! let channel = Channel::SNORM8;

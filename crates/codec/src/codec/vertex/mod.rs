@@ -1,6 +1,7 @@
 //! A vertex's normal, tangent and sign in 8 or 4 bytes. Each `decode` has a twin in `shaders/vertex/`.
 //!
 //! ```
+//! # use octalab_codec as octalab;
 //! use octalab::codec::vertex::{TangentFrame, oct_diamond};
 //!
 //! let frame = TangentFrame { normal: [0.0, 0.6, 0.8], tangent: [-1.0, 0.0, 0.0], sign: -1.0 };
