@@ -3,6 +3,7 @@
 
 It needs ImageMagick, and Mesa's AMD driver. OCTALAB names a binary to use in place of a fresh release build.
 """
+import functools
 import json
 import math
 import os
@@ -20,31 +21,31 @@ BINARY = os.environ.get("OCTALAB", ROOT / "target/release/octalab")
 WORK = tempfile.TemporaryDirectory()
 
 
-def run(*command):
+def run(*command: str | Path) -> str:
     return subprocess.run(command, cwd=WORK.name, check=True, stdout=subprocess.PIPE, text=True).stdout
 
 
-def octalab(arguments):
+def octalab(arguments: str) -> str:
     return run(BINARY, *shlex.split(arguments))
 
 
-def keep(name, *steps):
+def keep(name: str, *steps: str) -> None:
     """Nothing is dithered, which would hide bands, and pictures about bands keep all their colours."""
     run("convert", *steps, "+repage", "-strip", "-define", "png:compression-level=9", IMAGES / f"{name}.png")
 
 
-def picture(name, arguments, *steps):
+def picture(name: str, arguments: str, *steps: str) -> None:
     octalab(f"render {arguments} --out a.png")
     keep(name, "a.png", *steps)
 
 
-def fill(page, mark, text):
+def fill(page: str, mark: str, text: str) -> None:
     path = ROOT / "docs" / page
     pattern = re.compile(f"(<!-- {mark} -->\n).*?(<!-- end -->)", re.S)
     path.write_text(pattern.sub(lambda found: found[1] + text.strip() + "\n" + found[2], path.read_text()))
 
 
-def table(header, rows):
+def table(header: list[str], rows: list[list[object]]) -> str:
     return "\n".join("| " + " | ".join(map(str, row)) + " |" for row in [header, ["---"] * len(header), *rows])
 
 
@@ -52,9 +53,13 @@ PALETTE = ["+dither", "-colors", "255"]
 IMAGES.mkdir(exist_ok=True)
 catalogue = json.loads(octalab("list --json"))
 picture("showroom", "--scene showroom --compare oct:rg16")
+picture("hall", "--scene hall --format rg16")
+for view in ("stored", "decals", "shadows", "ssao", "lights", "ssr", "taa"):
+    picture(f"pass-{view}", f"--scene hall --format rg16 --size 640x360 --view {view}", *([] if view == "taa" else PALETTE))
+picture("pass-lighting", "--scene hall --format rg16 --size 640x360 --effects decals,shadows,ssao,lights")
 
 # Lossless, since a GIF's palette would draw bands of its own.
-KEYS = [("", "rg8: bands and torn reflections"), ("--format rg16", "F: rg16"), ("--format rg16 --fault no-unfold", "B: no unfold"), ("--format rg16 --fault no-swap", "B again: no swap")]
+KEYS = [("", "rg8: bands and a broken reflection"), ("--format rg16", "F: rg16"), ("--format rg16 --fault no-unfold", "B: no unfold"), ("--format rg16 --fault no-swap", "B again: no swap")]
 for index, (flags, caption) in enumerate(KEYS):
     octalab(f"render --scene showroom --size 760x570 --no-labels {flags} --out k{index}.png")
     run("convert", f"k{index}.png", "-fill", "white", "-undercolor", "#000000c0", "-pointsize", "32", "-gravity", "north", "-annotate", "+0+8", f" {caption} ", f"k{index}.png")
@@ -82,7 +87,7 @@ gallery = []
 for fault in catalogue["faults"][1:]:
     name, scene = fault["name"], fault["scene"]
     y, z, distance = PIECES.get(name, (0, 0.55, 2.5))
-    framing = {"armor": f"--eye {distance},{y},{z} --target 0,{y},{z}", "banding": "--view error --error-max 2"}.get(scene, "")
+    framing = {"armor": f"--eye {distance},{y},{z} --target 0,{y},{z}", "banding": "--view error --error-max 2", "hall": "--format rg16 --target -3,0,0.9", "showroom": "--view ssao --fov 34"}.get(scene, "")
     for side, flags in (("right", ""), ("wrong", f"--fault {name}")):
         octalab(f"render --scene {scene} --size 320x260 {framing} {flags} --out {side}.png")
     steps = ["right.png", "wrong.png", "+append"]
@@ -113,11 +118,48 @@ octalab("diagnose a.png --out card.png")
 keep("card", "card.png", *PALETTE)
 
 device = catalogue["devices"][0]["name"]
-COMMON = ["oct rg8", "oct-warped rg8-snorm", "xyz rgba8", "oct rgb10a2", "xyz rgb10a2", "oct-unity rgba8", "oct-packed rgba8", "oct rg16f", "xyz rgba16f", "oct rg16"]
+
+
+@functools.cache
+def seen(mode: str) -> dict:
+    encoding, target, space = mode.split()
+    return json.loads(octalab(f"measure --blend --turn --json --encoding {encoding} --format {target} --space {space}"))["results"][0]
+
+
+def degrees(angle: float) -> str:
+    return "0" if angle < 1e-4 else f"{angle:.0f}" if angle >= 10 else f"{angle:.2g}"
+
+
+def blends(mode: str) -> str:
+    error = seen(mode)["blend_error"]
+    return "yes" if error and error["max_deg"] <= 5 else "no"
+
+
+ANSWERS = [
+    ("Matt", "No", "oct rg8 world"), ("Glossy", "No", "oct rg16 world"), ("Matt", "Yes", "spheremap rg8 ray"),
+    ("Glossy", "Yes", "spheremap rg16 ray"), ("Satin, from a roughness of 0.3 up", "Yes", "xyz rgb10a2 world"),
+]
+answer = table(["your surfaces", "codes are blended", "bytes", "store", "error, degrees", "error after a blend"], [
+    [surfaces, is_blended, seen(mode)["bytes_per_pixel"], "`{}` in `{}`, in {} space".format(*mode.split()), *(degrees(seen(mode)[key]["max_deg"]) for key in ("visible_error", "blend_error"))]
+    for surfaces, is_blended, mode in ANSWERS
+])
+for page in ("../README.md", "choosing-a-format.md"):
+    fill(page, "answer", answer)
+SEEN = [
+    "oct rg16 world", "oct rg16 view", "oct rg16 ray", "oct rg8 world", "oct rg8 view", "oct-packed rgba8 world", "xyz rgb10a2 world",
+    "xyz rgba8 view", "best-fit rgba8 view", "spheremap rg16 view", "spheremap rg16 ray", "spheremap rg8 ray",
+]
+FIGURES = [("visible_error", "max_deg"), ("blend_error", "p99_deg"), ("blend_error", "max_deg"), ("turn_error", "p99_deg"), ("move_error", "p99_deg")]
+fill("choosing-a-format.md", "seen", f"On {device}:\n\n" + table(
+    ["encoding", "format", "space", "blends", "stable in a turn", "error, max", "blended, p99", "blended, max", "turn, p99", "move, p99"],
+    [[*mode.split(), blends(mode), "yes" if seen(mode)["turn_error"]["p99_deg"] < 1e-4 else "no", *(degrees(seen(mode)[error][key]) for error, key in FIGURES)] for mode in SEEN],
+))
+
+COMMON = ["oct rg8", "oct-warped rg8-snorm", "xyz r11g11b10f", "xyz rgba8", "oct rgb10a2", "xyz rgb10a2", "oct-unity rgba8", "oct-packed rgba8", "oct rg16f", "xyz rgba16f", "oct rg16"]
 measured = json.loads(octalab("measure --all --json --plot bits.png"))["results"]
-fill("choosing-a-format.md", "all", f"On {device}:\n\n" + table(
-    ["encoding", "format", "bytes", "spare bits", "mean", "max", "seams' max", "lower bound"],
-    [[it["encoding"], it["format"], it["bytes_per_pixel"], it["spare_bits"], *(f"{angle:.3g}" for angle in (it["error"]["mean_deg"], it["error"]["max_deg"], it["seams_error"]["max_deg"], it["floor_max_deg"]))]
+fill("choosing-a-format.md", "all", f"On {device}, in world space, where every mode is stable in a turn:\n\n" + table(
+    ["encoding", "format", "bytes", "spare bits", "mean", "max", "seams' max", "lower bound", "blends"],
+    [[it["encoding"], it["format"], it["bytes_per_pixel"], it["spare_bits"], *(f"{angle:.3g}" for angle in (it["error"]["mean_deg"], it["error"]["max_deg"], it["seams_error"]["max_deg"], it["floor_max_deg"])), blends(f"{it['encoding']} {it['format']} world")]
      for it in measured if f"{it['encoding']} {it['format']}" in COMMON + ["oct-precise rg8", "best-fit rgba8"]],
 ))
 fill("choosing-a-format.md", "half", table(
@@ -155,7 +197,10 @@ columns = {
 fill("choosing-a-format.md", "costs", f"Instructions are by {compiled['device']}:\n\n" + table(
     ["encoding", "format", *columns],
     [[*mode.split(), *(f"{values[index]:.3g}" for values in columns.values())] for index, mode in enumerate(PRICED)],
-))
+) + "\n\n`spheremap` in `rg16` takes {} and {} instructions, and {} and {} with ray space's rotation, given the direction to the eye.".format(*(
+    json.loads(run("env", "RADV_FORCE_FAMILY=navi21", BINARY, *f"cost --json --device NAVI21 --encoding spheremap --format rg16 --space {space}".split()))["results"][0][half]["Instructions"]
+    for space in ("world", "ray") for half in ("encode", "decode")
+)))
 keep("error-against-bits", "bits.png", *PALETTE)
 for encoding in ("oct", "oct-warped"):
     octalab(f"measure --encoding {encoding} --format rg8-snorm --plot sphere.png")
@@ -164,7 +209,7 @@ for encoding in ("oct", "oct-warped"):
 HIGHLIGHT = "--scene sphere --eye 2.4,2.4,2.4 --fov 28 --size 1000x1000"
 
 
-def light_error(mode, flags):
+def light_error(mode: str, flags: str) -> str:
     encoding, target = mode.split()
     report = json.loads(octalab(f"render {HIGHLIGHT} --encoding {encoding} --format {target} {flags} --out a.png --json"))
     return f"{report['light_error']['max_levels']:.1f}"
@@ -175,7 +220,7 @@ fill("choosing-a-format.md", "highlights", table(
     [[*mode.split(), light_error(mode, "--light 1,-1,0"), *(light_error(mode, f"--light 1,1,1 --shading ggx --roughness {r} --metallic 1") for r in (0.1, 0.3, 0.5))] for mode in COMMON],
 ))
 
-GLOSS = "--scene showroom --stretch 1 --target -0.45,0,-0.55 --fov 4 --size 400x240"
+GLOSS = "--scene showroom --effects none --stretch 1 --target -0.45,0,-0.55 --fov 4 --size 400x240"
 presets = []
 for preset in catalogue["presets"]:
     picture(f"preset-{preset['name']}", f"--preset {preset['name']} {GLOSS}")

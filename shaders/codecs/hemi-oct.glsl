@@ -1,5 +1,5 @@
 // The octahedron's upper half, rotated by 45 degrees to fill the square. The sign of z is lost.
-// Cigolle et al. 2014, "A CoarseSearch of Efficient Representations for Independent Unit Vectors".
+// Cigolle et al. 2014, "A Survey of Efficient Representations for Independent Unit Vectors".
 
 #ifndef CUSTOM_TARGET
 // For an SNORM target, which holds signed values as they are.

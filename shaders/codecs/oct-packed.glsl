@@ -1,5 +1,5 @@
 // Octahedral codes of 12 + 12 bits in an RGBA8 target.
-// Cigolle et al. 2014, "A CoarseSearch of Efficient Representations for Independent Unit Vectors".
+// Cigolle et al. 2014, "A Survey of Efficient Representations for Independent Unit Vectors".
 
 #ifndef CUSTOM_TARGET
 // For a UNORM target, which holds 0 to 1: signed values are remapped on the way in and out.

@@ -1,6 +1,6 @@
 //! The panel's rows for the effects, and for what each pass costs.
 
-use egui::Ui;
+use egui::{Grid, Ui};
 
 use super::{
     controls::{number, slider},
@@ -16,10 +16,8 @@ pub fn switches(ui: &mut Ui, state: &mut State) {
         "effects (X)",
         "The other passes of a deferred frame. Click one to turn it on or off.",
         |ui| {
-            ui.horizontal_wrapped(|ui| {
-                ui.spacing_mut().item_spacing.x = 2.0;
-                ui.spacing_mut().button_padding.x = 2.0;
-                for effect in Effect::all() {
+            Grid::new("effects").spacing([3.0, 3.0]).show(ui, |ui| {
+                for (effect, place) in Effect::all().zip(1..) {
                     let is_on = effects.has(effect);
                     if ui
                         .selectable_label(is_on, effect.name())
@@ -31,6 +29,9 @@ pub fn switches(ui: &mut Ui, state: &mut State) {
                         } else {
                             effects.with([effect])
                         };
+                    }
+                    if place % 3 == 0 {
+                        ui.end_row();
                     }
                 }
             });

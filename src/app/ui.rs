@@ -139,7 +139,7 @@ fn hint(painter: &egui::Painter, state: &State, free: Rect) {
         && presentation.settings.view.is_lit();
     if is_plain && state.shows_panel && presentation.scene.name == showroom::NAME {
         let text = match (mode.fault() == Fault::none(), mode.to_string().as_str()) {
-            (true, "oct rg8") => "With 8 bits for each channel of the normals, the teapot shows bands, and the reflections are jagged. Press F for 16 bits.".into(),
+            (true, "oct rg8") => "With 8 bits for each channel of the normals, the teapot shows bands, and its reflection breaks up. Press F for 16 bits.".into(),
             (true, "oct rg16") => "With 16 bits, the teapot and the reflections are smooth. Press Shift+F to go back, or B to break the decoder.".into(),
             (true, mode) => format!("{mode}. Press F for the next format, E for the next encoding, or H for help."),
             (false, _) if mode.fault().name == "no-unfold" => "The decoder skips a step, and the left half goes wrong. Press B for the next fault, or 0 to fix it.".into(),

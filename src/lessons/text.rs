@@ -76,8 +76,8 @@ const TURNING: Step = Step {
     effects: Some("ssr"),
     camera_turns: true,
     camera: Some(Camera {
-        fov_deg: 30.0,
-        ..Camera::new(dvec3(0.0, 1.6, 0.0), dvec3(8.0, -0.2, 0.0))
+        fov_deg: 52.0,
+        ..Camera::new(dvec3(0.0, 1.6, 0.0), dvec3(8.0, 1.2, 0.0))
     }),
     ..HALL
 };
@@ -481,7 +481,7 @@ static LESSONS: &[Lesson] = &[
             Step {
                 caption: "This reflection pass was written for a G-buffer that held x, y and z. The engine then changed to \
                     the octahedral encoding, and nobody changed this pass.\n\n\
-                    The lamps still light the hall correctly, but the floor no longer mirrors it (left).",
+                    The lamps still light the hall correctly, but the floor's reflections are skewed or missing (left).",
                 try_this: "Press 0 to fix it.",
                 mode: "oct:rg16:ssr-wrong-decoder",
                 compare: Some("oct:rg16"),

@@ -48,7 +48,7 @@ const TURNS: [(f64, f64); 4] = [(0.0, 0.0), (-1.4, -0.25), (1.7, 0.4), (3.3, -0.
 pub const VISIBLE_P99: f64 = 0.06;
 pub const VISIBLE_P999: f64 = 0.25;
 /// Or as the mean of the worst tile, which is where a highlight breaks into blocks.
-pub const VISIBLE_LOCAL: f64 = 0.05;
+pub const VISIBLE_LOCAL: f64 = 0.04;
 /// Its side in pixels. The tiles overlap by half.
 const TILE: u32 = 16;
 /// A crop's side in pixels.

@@ -236,7 +236,7 @@ impl Settings {
             Effect::Shadows => has_sun && !scene.instances.is_empty(),
             // Any other view describes the G-buffer, which must not jitter.
             Effect::Taa => view.is_lit() || view.effect == Some(effect),
-            Effect::Ssao | Effect::Ssr => true,
+            _ => true,
         })
     }
 

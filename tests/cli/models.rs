@@ -160,13 +160,14 @@ fn advise_sees_blocks_in_a_small_highlight() {
     for (row, column) in (0..16).flat_map(|row| (0..16).map(move |column| (row, column))) {
         for (up, right) in [(0, 0), (0, 1), (1, 1), (1, 0)] {
             let [x, y] = [column + right, row + up].map(|it| it as f32 / 8.0 - 1.0);
-            obj += &format!("v {x} {y} {}\nvn {} {} 1\n", -0.1 * (x * x + y * y), 0.2 * x, 0.2 * y);
+            obj +=
+                &format!("v {x} {y} {}\nvn {} {} 1\n", -0.03 * (x * x + y * y), 0.06 * x, 0.06 * y);
         }
         obj += "f -4//-4 -3//-3 -2//-2 -1//-1\n";
     }
     sandbox.write("a.obj", obj);
     sandbox.write("a.mtl", "newmtl steel\nKd 0.9 0.9 0.9\nPr 0.05\nPm 1\n");
-    let advice = sandbox.json("advise a.obj");
+    let advice = sandbox.json("advise a.obj --size 640x360");
     let result = &advice["results"][5];
     assert_eq!(
         json!([result["encoding"], result["format"], result["visible"]]),

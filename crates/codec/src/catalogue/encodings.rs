@@ -17,7 +17,7 @@ static ENCODINGS: &[Encoding] = &[
     Encoding {
         name: "oct-precise",
         summary: "As oct, but takes the best of the four codes around the point. The decoder is the same.",
-        source: "Cigolle et al. 2014, \"A CoarseSearch of Efficient Representations for Independent Unit Vectors\"",
+        source: "Cigolle et al. 2014, \"A Survey of Efficient Representations for Independent Unit Vectors\"",
         steps: &[Fold, Remap, Normalize],
         encode: |n, steps| steps.search(n, onto_octahedron(n), f64s::oct::decode),
         library: |n, channel| stored(oct_precise::encode(n, channel), channel, oct_precise::decode),
@@ -71,7 +71,7 @@ static ENCODINGS: &[Encoding] = &[
     Encoding {
         name: "spherical",
         summary: "Longitude and latitude. Codes crowd at the poles and are sparse at the equator.",
-        source: "Cigolle et al. 2014, \"A CoarseSearch of Efficient Representations for Independent Unit Vectors\"",
+        source: "Cigolle et al. 2014, \"A Survey of Efficient Representations for Independent Unit Vectors\"",
         steps: &[Remap, Round],
         encode: |n, _| padded(f64s::spherical::encode(n)),
         decode: |[u, v, _], _| f64s::spherical::decode([u, v]),
@@ -102,7 +102,7 @@ static ENCODINGS: &[Encoding] = &[
     Encoding {
         name: "hemi-oct",
         summary: "Rotates the octahedron's upper diamond to fill the square. Only for z >= 0.",
-        source: "Cigolle et al. 2014, \"A CoarseSearch of Efficient Representations for Independent Unit Vectors\"",
+        source: "Cigolle et al. 2014, \"A Survey of Efficient Representations for Independent Unit Vectors\"",
         default_format: "rg8-snorm",
         domain: Domain::Hemisphere,
         steps: &[Remap, Round, Normalize],
@@ -181,7 +181,7 @@ const OCT: Encoding = Encoding {
 const OCT_PACKED: Encoding = Encoding {
     name: "oct-packed",
     summary: "Octahedral codes rounded to 12 + 12 bits and packed into three bytes.",
-    source: "Cigolle et al. 2014, \"A CoarseSearch of Efficient Representations for Independent Unit Vectors\" (oct24)",
+    source: "Cigolle et al. 2014, \"A Survey of Efficient Representations for Independent Unit Vectors\" (oct24)",
     default_format: "rgba8",
     channels: 3,
     bits: |_| 24,

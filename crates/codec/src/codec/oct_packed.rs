@@ -1,5 +1,5 @@
 //! Octahedral codes of 12 + 12 bits, in three bytes.
-//! Cigolle et al. 2014, "A CoarseSearch of Efficient Representations for Independent Unit Vectors".
+//! Cigolle et al. 2014, "A Survey of Efficient Representations for Independent Unit Vectors".
 //!
 //! ```
 //! # use octalab_codec as octalab;

@@ -1,5 +1,5 @@
 //! Octahedral codes, chosen by where they decode and not by rounding. The decoder is plain oct's.
-//! Cigolle et al. 2014, "A CoarseSearch of Efficient Representations for Independent Unit Vectors".
+//! Cigolle et al. 2014, "A Survey of Efficient Representations for Independent Unit Vectors".
 
 use super::{
     Real,

@@ -1,5 +1,5 @@
 //! Longitude and latitude. Every ring has the same number of codes, so they crowd at the poles.
-//! Cigolle et al. 2014, "A CoarseSearch of Efficient Representations for Independent Unit Vectors".
+//! Cigolle et al. 2014, "A Survey of Efficient Representations for Independent Unit Vectors".
 
 use super::{Real, channel::Math, consts};
 
