@@ -16,7 +16,12 @@ use super::{
 use crate::{
     catalogue::{self, Encoding, Fault, Format},
     gpu::{Gpu, GpuOptions},
-    inspect::diagnose::{self, Channels, Diagnosis, Given, Kind, Located, Pixel, Viewport, Wanted},
+    inspect::{
+        check::Severity,
+        diagnose::{
+            self, Channels, DataFinding, Diagnosis, Given, Kind, Located, Pixel, Viewport, Wanted,
+        },
+    },
     io::{files, outputs},
     plot,
     registry::Choice,
@@ -30,7 +35,7 @@ const ASSUMED_FORMATS: [&str; 7] =
 #[derive(Args)]
 #[command(group = ArgGroup::new("route").required(true).args(["buffer", "stored", "codec"]))]
 pub struct Diagnose {
-    /// A screenshot of the test card (PNG or JPEG); a RenderDoc capture (.rdc); stored codes or decoded normals (DDS, .npy, PNG or EXR); or a folder from --dump
+    /// A screenshot of the test card (PNG, JPEG, WebP, BMP or TGA); a RenderDoc capture (.rdc); stored codes or decoded normals (DDS, .npy, PNG or EXR); or a folder from --dump
     buffer: Option<PathBuf>,
     /// The true normal of each pixel, and zero where there is none
     #[arg(long, value_name = "NORMALS", conflicts_with_all = ["stored", "codec"])]
@@ -65,8 +70,8 @@ pub struct Diagnose {
     /// The normal that the shader made of them
     #[arg(long, value_name = "X,Y,Z", allow_hyphen_values = true, conflicts_with_all = ["buffer", "codec"], value_parser = with_decimals)]
     decoded: Vec<(DVec3, usize)>,
-    /// The built-in encoding that supplies a half which --codec lacks
-    #[arg(long, value_name = "NAME", requires = "codec", value_parser = choice::<&Encoding>())]
+    /// The built-in encoding that supplies a half which --codec lacks, or that --stored is in
+    #[arg(long, value_name = "NAME", conflicts_with = "buffer", value_parser = choice::<&Encoding>())]
     encoding: Option<&'static Encoding>,
     /// The target's format; for a buffer, it only narrows the search [default for --codec: the narrowest that holds it]
     #[arg(long, value_name = "NAME", value_parser = choice::<&Format>())]
@@ -74,6 +79,9 @@ pub struct Diagnose {
     /// Draw the buffer's error beside the best candidate's, or the test card with each tile's result
     #[arg(long, value_name = "FILE.png", value_parser = values::png, conflicts_with_all = ["stored", "codec"])]
     out: Option<PathBuf>,
+    /// List findings of this kind as ignored, so that they do not fail --strict; repeat it for more
+    #[arg(long, value_name = "KIND")]
+    ignore: Vec<String>,
     /// Make the status 1 unless the verdict is healthy
     #[arg(long)]
     strict: bool,
@@ -166,7 +174,25 @@ fn with_decimals(text: &str) -> Result<(DVec3, usize), String> {
 
 impl Diagnose {
     pub fn run(self, options: &GpuOptions) -> Result<()> {
-        let (diagnosis, located) = self.diagnosis(options)?;
+        let (mut diagnosis, located) = self.diagnosis(options)?;
+        let ignored = Vec::from_iter(
+            diagnosis.findings.extract_if(.., |it| self.ignore.iter().any(|kind| kind == it.kind)),
+        );
+        if !ignored.is_empty() {
+            diagnosis.add(format!(
+                "Ignored: {}.",
+                Vec::from_iter(ignored.iter().map(|it| it.kind)).join(", ")
+            ));
+        }
+        let is_error = |finding: &DataFinding| diagnosis.severity_of(finding) == Severity::Error;
+        let is_accepted = ignored.iter().any(is_error)
+            && !diagnosis.findings.iter().any(is_error)
+            && (diagnosis.is_match() || diagnosis.card.is_some());
+        let as_json = |finding: &DataFinding| {
+            let mut json = json!(finding);
+            json["severity"] = diagnosis.severity_of(finding).name().into();
+            json
+        };
         let report = diagnosis.report();
         if self.json {
             let mut document = json!({
@@ -175,7 +201,8 @@ impl Diagnose {
                 "tested": diagnosis.tested().iter().map(|half| half.name()).collect::<Value>(),
                 "layout": diagnosis.layout.as_ref().map(ToString::to_string),
                 "alternatives": diagnosis.alternatives,
-                "findings": diagnosis.findings,
+                "findings": diagnosis.findings.iter().map(as_json).collect::<Value>(),
+                "ignored": ignored.iter().map(as_json).collect::<Value>(),
                 "untested": diagnosis.untested.iter().map(|fault| fault.name).collect::<Value>(),
                 "candidates": diagnosis.candidates,
                 "report": report,
@@ -193,7 +220,7 @@ impl Diagnose {
             )?;
         }
         ensure!(
-            !self.strict || diagnosis.kind() == Kind::Healthy,
+            !self.strict || is_accepted || diagnosis.kind() == Kind::Healthy,
             "the verdict is '{}', and --strict asks for 'healthy'",
             diagnosis.kind()
         );
@@ -242,7 +269,10 @@ impl Diagnose {
                 viewport: self.viewport,
             };
             let is_alone = self.reference.is_none() && self.depth.is_none();
-            let of_card = is_alone.then(|| diagnose::of_screenshot(path)).transpose()?.flatten();
+            let of_card = is_alone
+                .then(|| diagnose::of_screenshot(path, self.mirrored))
+                .transpose()?
+                .flatten();
             (of_card.map_or_else(|| diagnose::of_buffer(path, given), Ok)?, None)
         };
         if let Some(out) = &self.out {
@@ -250,7 +280,7 @@ impl Diagnose {
                 let headings = ["your buffer", &format!("{}, as predicted", maps.predictor)];
                 plot::error_maps(maps.title, headings, maps.size, &maps.pixels)
             });
-            match of_maps.or_else(|| plot::card(diagnosis.card.as_ref()?)) {
+            match of_maps.or_else(|| diagnosis.card.as_ref().map(plot::card)) {
                 Some(picture) => outputs::write_png(out, picture)?,
                 None => log::warn!(
                     "{} was not written: there are no true normals to draw an error from",
@@ -281,7 +311,7 @@ impl Diagnose {
         };
         let pixels: Vec<_> =
             self.stored.iter().zip(&self.decoded).map(pixel).collect::<Result<_>>()?;
-        diagnose::of_pixels(format, &pixels)
+        diagnose::of_pixels(format, self.encoding, &pixels)
     }
 }
 

@@ -30,7 +30,7 @@ pub struct Render {
     #[arg(long, value_name = "DIR")]
     dump: Option<PathBuf>,
     /// Also capture the frame with RenderDoc
-    #[arg(long, value_name = "FILE.rdc")]
+    #[arg(long, value_name = "FILE.rdc", value_parser = values::named(&["rdc"]))]
     capture: Option<PathBuf>,
     /// How many frames the effect taa averages
     #[arg(long, value_name = "N", default_value_t = 16, allow_hyphen_values = true, value_parser = values::within(1..=io::limits::TAA_FRAMES))]

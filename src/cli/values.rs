@@ -4,12 +4,11 @@ use std::{fmt::Display, ops::RangeInclusive, path::PathBuf, str::FromStr};
 
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use glam::DVec3;
-use image::ImageFormat;
 
 use crate::{
     catalogue::unit_direction,
     inspect::check::{Mark, Part},
-    io::limits,
+    io::{files, limits},
     lessons::Lesson,
     registry::Choice,
     render::Size,
@@ -73,12 +72,19 @@ pub fn direction(text: &str) -> Result<DVec3, String> {
     unit_direction(point(text)?).map_err(|error| error.to_string())
 }
 
-/// A name that promises another kind of picture is refused.
-pub fn png(text: &str) -> Result<PathBuf, String> {
-    match ImageFormat::from_path(text) {
-        Ok(ImageFormat::Png) | Err(_) => Ok(text.into()),
-        Ok(_) => Err("only PNG is written, so name it .png".into()),
+/// An output's path. A name that promises another type of file is refused, and one with no extension promises none.
+pub fn named(extensions: &'static [&str]) -> impl Fn(&str) -> Result<PathBuf, String> + Clone {
+    move |text| match files::extension(text.as_ref()).as_str() {
+        own if own.is_empty() || extensions.contains(&own) => Ok(text.into()),
+        own => Err(format!(
+            "octalab cannot write .{own} here, so name it .{}",
+            extensions.join(" or .")
+        )),
     }
+}
+
+pub fn png(text: &str) -> Result<PathBuf, String> {
+    named(&["png"])(text)
 }
 
 pub fn size(text: &str) -> Result<Size, String> {

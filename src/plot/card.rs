@@ -9,9 +9,8 @@ use crate::{
     render::labels,
 };
 
-/// `None` if the card was not found whole.
-pub fn card(report: &CardReport) -> Option<RgbaImage> {
-    Some(painting_over(report.straightened.clone()?, |painter| {
+pub fn card(report: &CardReport) -> RgbaImage {
+    painting_over(report.straightened.clone(), |painter| {
         for tile in &report.tiles {
             // Okabe and Ito's hues.
             let (color, words) = match tile.verdict {
@@ -36,5 +35,5 @@ pub fn card(report: &CardReport) -> Option<RgbaImage> {
                 );
             }
         }
-    }))
+    })
 }

@@ -104,22 +104,49 @@ pub static HEMISPHERE_ONLY: Fault = Fault {
     ..WITHOUT_DEMO
 };
 
-/// Only the test card shows these. The demo skins and morphs when it loads a model, and not in a shader.
-pub static OF_THE_CARD: [Fault; 3] = [
+pub static NOT_FINITE: Fault = Fault {
+    name: "not-finite",
+    summary: "Some pixels that have geometry hold NaN or infinity.",
+    fix: "Look for a normalize of zero, or a square root of a negative number.",
+    ..WITHOUT_DEMO
+};
+
+/// Only the test card shows these.
+pub static OF_THE_CARD: [Fault; 7] = [
+    Fault {
+        name: "texture-upside-down",
+        summary: "The normal map is sampled upside down.",
+        fix: "Flip either the image's rows or V when you load them, and not both or neither. Flipping green only hides it.",
+        ..WITHOUT_DEMO
+    },
+    Fault {
+        name: "map-strength",
+        summary: "The normal map's relief is much stronger or weaker than it should be.",
+        fix: "Look for a factor on the map's x and y, or on its z.",
+        ..WITHOUT_DEMO
+    },
+    Fault {
+        name: "swapped-tangents",
+        summary: "The tangent and the bitangent are exchanged.",
+        fix: "The map's x goes with the tangent, and its y with the bitangent.",
+        ..WITHOUT_DEMO
+    },
+    Fault {
+        name: "transposed-tbn",
+        summary: "The TBN matrix is transposed, so it rotates into tangent space and not out of it.",
+        fix: "Exchange the operands of the multiplication.",
+        ..WITHOUT_DEMO
+    },
     Fault {
         name: "unskinned-normal",
         summary: "Skinning moves the positions, and leaves the normals in the bind pose.",
         fix: "Transform the normal by the joints' matrix too.",
-        right: "normal = mat3(skin) * normal_ms;",
-        wrong: "normal = normal_ms;",
         ..WITHOUT_DEMO
     },
     Fault {
         name: "unmorphed-normal",
         summary: "Morph targets move the positions, and their normals are not used.",
         fix: "Add each target's normal, times its weight.",
-        right: "normal = normalize(normal_ms + weight * target_normal);",
-        wrong: "normal = normal_ms;",
         ..WITHOUT_DEMO
     },
     Fault {

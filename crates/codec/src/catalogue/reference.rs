@@ -11,6 +11,7 @@ use super::{
     format::{Format, Kind},
     steps::Steps,
 };
+use crate::registry::Choice;
 
 /// An encoding's encoder and decoder on the CPU, for one format and one fault.
 #[derive(Clone, Copy)]
@@ -69,6 +70,12 @@ impl Reference {
 
     pub fn decoded_as(self, decoder: &'static Encoding) -> Self {
         Self { decoder, ..self }
+    }
+
+    /// As by a pass that takes the sampled texel itself for the normal.
+    pub fn read_as_raw_vector(mut self) -> Self {
+        self.reader.from_target = |_, texel| texel;
+        self.decoded_as(<&Encoding>::all().find(|it| it.stores_vector()).unwrap_or(self.encoding))
     }
 
     /// The codes that the target holds for a unit normal. Channels that it leaves free are zero.

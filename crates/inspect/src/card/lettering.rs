@@ -26,7 +26,7 @@ const LETTERS: [&str; 21] = [
     "V 062046",
     "Y 062346 2320",
 ];
-const ONE: &str = "1 152620 1030";
+const TWO: &str = "2 05163645440040";
 const ADVANCE: f64 = 5.8;
 const STROKE: f64 = 1.0;
 
@@ -38,7 +38,7 @@ pub fn width(text: &str, height: f64) -> f64 {
 pub fn quads(text: &str, start: DVec2, height: f64) -> Vec<[DVec2; 4]> {
     let mut quads = Vec::new();
     for (place, letter) in text.to_uppercase().chars().enumerate() {
-        let strokes = LETTERS.iter().chain([&ONE]).find_map(|it| it.strip_prefix(letter));
+        let strokes = LETTERS.iter().chain([&TWO]).find_map(|it| it.strip_prefix(letter));
         for line in strokes.unwrap_or_default().split_whitespace() {
             let point = |digits: &[u8; 2]| {
                 let [x, y] = digits.map(|it| f64::from(it - b'0'));

@@ -1,18 +1,19 @@
 //! The test card: flat discs whose final normals are all one dome, each reached by another code path.
 //! In a correct engine they look alike under any light, so a screenshot shows which path is broken.
 //!
-//! This file is version 1 of the layout, which the model and the reader share. Screenshots of it must stay
+//! This file is the layout, which the model and the reader share. Screenshots of every version must stay
 //! readable, so nothing here may move. Lengths are in cells, from the bottom left.
 
 mod lettering;
 mod model;
+mod obj;
 
 use glam::{DMat2, DMat3, DVec2, DVec3, dvec2, dvec3};
 pub use model::glb;
+pub use obj::obj_files;
 use qrcodegen::{QrCode, QrCodeEcc};
 
 pub const NAME: &str = "card";
-pub const VERSION: u32 = 1;
 /// Five rows of cells, and a heading.
 pub const SIZE: DVec2 = dvec2(7.0, 5.6);
 pub const RADIUS: f64 = 0.37;
@@ -26,6 +27,16 @@ pub const MARKER_PREFIX: &str = "OCTALAB CARD ";
 pub const MARKERS: [DVec2; 4] =
     [dvec2(0.5, 4.5), dvec2(6.5, 4.5), dvec2(6.5, 0.5), dvec2(0.5, 0.5)];
 
+#[derive(Clone, Copy, PartialEq)]
+pub enum Version {
+    /// It is only read, and no longer written.
+    One,
+    Two,
+    /// The tiles of version 2 that an OBJ file can hold.
+    Obj,
+}
+
+#[derive(Clone, Copy)]
 pub struct Tile {
     pub name: &'static str,
     pub code_path: CodePath,
@@ -58,10 +69,10 @@ const HALF_SIZE: DMat3 = scale(0.5, 0.5, 0.5);
 pub static PLAIN: Tile = tile("plain", CodePath::VertexNormals, DMat3::IDENTITY);
 
 /// In reading order. Each has plain tiles for its neighbours.
-pub static TILES: [Tile; 14] = [
+const TILES: [Tile; 14] = [
     tile("normal-map", mapped(Uvs::Upright, true), DMat3::IDENTITY),
     tile("no-tangents", mapped(Uvs::Upright, false), DMat3::IDENTITY),
-    tile("turned-uvs", mapped(Uvs::Turned, true), DMat3::IDENTITY),
+    tile("turned-map", mapped(Uvs::Turned, true), QUARTER_TURN),
     tile("mirrored-uvs", mapped(Uvs::Mirrored, true), DMat3::IDENTITY),
     tile("mirror-seam", mapped(Uvs::Seam, false), DMat3::IDENTITY),
     tile("turned", CodePath::VertexNormals, QUARTER_TURN),
@@ -74,6 +85,19 @@ pub static TILES: [Tile; 14] = [
     tile("back-face", CodePath::BackFace, DMat3::IDENTITY),
     tile("skinned", CodePath::Skin, DMat3::IDENTITY),
     tile("morphed", CodePath::Morph, DMat3::IDENTITY),
+];
+
+const TILES_OF_VERSION_1: [Tile; 14] = {
+    let mut tiles = TILES;
+    tiles[2] = tile("turned-uvs", mapped(Uvs::Turned, true), DMat3::IDENTITY);
+    tiles
+};
+
+const TILES_OF_OBJ: [Tile; 4] = [
+    tile("normal-map", mapped(Uvs::Upright, false), DMat3::IDENTITY),
+    tile("turned-uvs", mapped(Uvs::Turned, false), DMat3::IDENTITY),
+    tile("mirrored-uvs", mapped(Uvs::Mirrored, false), DMat3::IDENTITY),
+    tile("mirror-seam", mapped(Uvs::Seam, false), DMat3::IDENTITY),
 ];
 
 const fn tile(name: &'static str, code_path: CodePath, node: DMat3) -> Tile {
@@ -107,8 +131,30 @@ fn centres(are_plain: bool) -> impl Iterator<Item = DVec2> {
     cells.map(|cell| dvec2(f64::from(cell % 7) + 0.5, 4.6 - f64::from(cell / 7)))
 }
 
-pub fn tiles() -> impl Iterator<Item = (&'static Tile, DVec2)> {
-    TILES.iter().zip(centres(false))
+impl Version {
+    pub const ALL: [Self; 3] = [Self::One, Self::Two, Self::Obj];
+
+    pub fn number(self) -> u32 {
+        if self == Self::One { 1 } else { 2 }
+    }
+
+    /// As its markers spell it. They have room for one character.
+    pub fn letter(self) -> &'static str {
+        match self {
+            Self::One => "1",
+            Self::Two => "2",
+            Self::Obj => "O",
+        }
+    }
+
+    pub fn tiles(self) -> impl Iterator<Item = (&'static Tile, DVec2)> {
+        let tiles: &[_] = match self {
+            Self::One => &TILES_OF_VERSION_1,
+            Self::Two => &TILES,
+            Self::Obj => &TILES_OF_OBJ,
+        };
+        tiles.iter().zip(centres(false))
+    }
 }
 
 pub fn plain_tiles() -> impl Iterator<Item = DVec2> {
@@ -121,12 +167,22 @@ pub fn dome(at: DVec2) -> DVec3 {
     xy.extend((1.0 - xy.length_squared()).sqrt())
 }
 
+/// The normal map has the dome in its upper half and this in its lower half, so a map that is upside down shows.
+/// Version 1 had only the dome, which upside down is exactly a flip of green.
+pub fn ridge(at: DVec2) -> DVec3 {
+    dome(at.with_y(0.0))
+}
+
+/// A shadow and a missing flip both make the back face dark. So there is a second back face, from version 2 on, which is lit
+/// only if it is not flipped. These are its corners, from the tile's centre.
+pub const WITNESS: [DVec2; 2] = [dvec2(0.33, 0.27), dvec2(0.55, 0.42)];
+
 /// Behind each tile is a cross, which shows if the tile is not drawn. These are its arms' half sizes, in radii.
 pub const CROSS: DVec2 = dvec2(0.7, 0.2);
 
 /// A QR code, which carries the version and the corner. Modules run from the top left, and round them are light ones.
-pub fn marker(corner: usize) -> impl Fn(i32, i32) -> bool {
-    let text = format!("{MARKER_PREFIX}{VERSION} {corner}");
+pub fn marker(version: Version, corner: usize) -> impl Fn(i32, i32) -> bool {
+    let text = format!("{MARKER_PREFIX}{} {corner}", version.letter());
     let code =
         QrCode::encode_text(&text, QrCodeEcc::Quartile).expect("the text fits the smallest code");
     move |x, y| code.get_module(x, y)

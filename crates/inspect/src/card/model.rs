@@ -43,12 +43,16 @@ enum Paint {
 }
 
 pub fn glb() -> Result<Vec<u8>> {
+    glb_of(Version::Two)
+}
+
+pub(super) fn glb_of(version: Version) -> Result<Vec<u8>> {
     let matt = |name: &str, grey: f64| {
         let color = [grey, grey, grey, 1.0];
         json!({ "name": name, "pbrMetallicRoughness": { "baseColorFactor": color, "metallicFactor": 0, "roughnessFactor": 1 } })
     };
     let mut json = json!({
-        "asset": { "version": "2.0", "generator": format!("octalab test card {VERSION}") },
+        "asset": { "version": "2.0", "generator": format!("octalab test card {}", version.number()) },
         "scene": 0,
         "materials": [matt("plain", 0.6), matt("mapped", 0.6), matt("two-sided", 0.6), matt("ink", 0.85), matt("board", 0.015), matt("bars", 0.85)],
         "samplers": [{ "magFilter": 9729, "minFilter": 9729, "wrapS": 33071, "wrapT": 33071 }],
@@ -58,21 +62,22 @@ pub fn glb() -> Result<Vec<u8>> {
     json["materials"][Paint::Bars as usize]["pbrMetallicRoughness"]["baseColorTexture"] =
         json!({ "index": 1 });
     let mut file = Glb { json, buffer: Vec::new(), index: 0 };
-    let normal =
-        |x: u32, y: u32| dome(dvec2(f64::from(x) + 0.5 - 64.0, 63.5 - f64::from(y)) / 64.0);
+    // Engines that derive tangents in the fragment shader need U and V to have one scale.
+    let normal = |x: u32, y: u32| {
+        let at = dvec2(f64::from(x) - 127.5, 63.5 - f64::from(y % 128)) / 64.0;
+        if y < 128 { dome(at) } else { ridge(at) }
+    };
     let code = |n: DVec3| Rgb((127.5 * n + 128.0).to_array().map(|it| it as u8));
-    add_texture(&mut file, RgbImage::from_fn(128, 128, |x, y| code(normal(x, y))))?;
+    add_texture(&mut file, RgbImage::from_fn(256, 256, |x, y| code(normal(x, y))))?;
     add_texture(&mut file, RgbImage::from_fn(256, 4, |x, _| Rgb(BARS[x as usize / 32])))?;
 
-    add_print(&mut file);
-    let (plain, label) =
-        (add_disc(&mut file, &PLAIN), flat(label(PLAIN.name, DVec2::ZERO, 0.07), 0.0, DVec3::Z));
-    let label = add_mesh(&mut file, "plain label", &label, Paint::Ink);
+    add_print(&mut file, version);
+    // Each has a mesh of its own, since some engines lose the places of a mesh's instances.
     for centre in plain_tiles() {
-        add_node(&mut file, PLAIN.name, plain, DMat3::IDENTITY, centre.extend(0.0));
-        add_node(&mut file, "label", label, DMat3::IDENTITY, centre.extend(0.0));
+        let mesh = add_disc(&mut file, &PLAIN);
+        add_node(&mut file, PLAIN.name, mesh, DMat3::IDENTITY, centre.extend(0.0));
     }
-    for (tile, centre) in tiles() {
+    for (tile, centre) in version.tiles() {
         let mesh = add_disc(&mut file, tile);
         match tile.code_path {
             CodePath::Skin => add_skin(&mut file, mesh, centre),
@@ -89,8 +94,8 @@ fn in_world(at: DVec3) -> DVec3 {
     METRES_PER_CELL * (at - DVec3::X * SIZE.x / 2.0)
 }
 
-fn add_print(file: &mut Glb) {
-    let title = format!("octalab test card {VERSION}");
+fn add_print(file: &mut Glb, version: Version) {
+    let (title, tiles) = (format!("octalab test card {}", version.number()), || version.tiles());
     let mut ink = lettering::quads(&title, dvec2(0.05, 5.3), 0.17);
     ink.extend(lettering::quads(
         "in a correct engine every ball looks the same",
@@ -98,8 +103,9 @@ fn add_print(file: &mut Glb) {
         0.1,
     ));
     ink.extend(tiles().flat_map(|(tile, centre)| label(tile.name, centre, LABEL_HEIGHT)));
+    ink.extend(plain_tiles().flat_map(|centre| label(PLAIN.name, centre, 0.07)));
     for corner in 0..MARKERS.len() {
-        let is_dark = marker(corner);
+        let is_dark = marker(version, corner);
         for y in -2..23 {
             let row = Vec::from_iter(-2..23);
             for run in row
@@ -130,6 +136,12 @@ fn add_print(file: &mut Glb) {
     ] {
         let mesh = add_mesh(file, name, &mesh, paint);
         add_node(file, name, mesh, DMat3::IDENTITY, DVec3::ZERO);
+    }
+    for (_, centre) in tiles().filter(|(tile, _)| tile.code_path == CodePath::BackFace) {
+        let mut witness = flat(vec![rectangle(WITNESS.map(|it| centre + it))], 0.0, DVec3::Z);
+        witness.triangles.iter_mut().for_each(|it| it.reverse());
+        let mesh = add_mesh(file, "back-face witness", &witness, Paint::TwoSided);
+        add_node(file, "back-face witness", mesh, DMat3::IDENTITY, DVec3::ZERO);
     }
 }
 
@@ -186,8 +198,11 @@ fn add_disc(file: &mut Glb, tile: &Tile) -> usize {
         let axes = uvs.axes(DVec2::ZERO);
         let tangent = (to_world.inverse() * axes.x_axis.extend(0.0)).normalize();
         let sign = (axes.determinant() * to_world.determinant()).signum();
-        disc.uvs
-            .extend(points.iter().map(|&at| (uvs.axes(at).transpose() * at / 2.0 + 0.5).as_vec2()));
+        disc.uvs.extend(
+            points
+                .iter()
+                .map(|&at| (uvs.axes(at).transpose() * at / 4.0 + dvec2(0.5, 0.75)).as_vec2()),
+        );
         disc.tangents =
             vec![tangent.extend(sign).as_vec4(); if has_tangents { points.len() } else { 0 }];
     }
@@ -228,10 +243,11 @@ fn add_mesh(file: &mut Glb, name: &str, mesh: &Mesh, paint: Paint) -> usize {
         "POSITION": file.positions(&Vec::from_iter(mesh.vertices.iter().map(|it| it.position.to_array()))),
         "NORMAL": file.accessor(&Vec::from_iter(mesh.vertices.iter().map(|it| it.normal.to_array()))),
     });
-    if !mesh.uvs.is_empty() {
-        attributes["TEXCOORD_0"] =
-            file.accessor(&Vec::from_iter(mesh.uvs.iter().map(|it| [it.x, 1.0 - it.y]))).into();
-    }
+    // Some engines draw a mesh with no UVs black, since they can make no tangents for it.
+    let projected = || mesh.vertices.iter().map(|it| it.position.truncate()).collect();
+    let uvs = if mesh.uvs.is_empty() { &projected() } else { &mesh.uvs };
+    attributes["TEXCOORD_0"] =
+        file.accessor(&Vec::from_iter(uvs.iter().map(|it| [it.x, 1.0 - it.y]))).into();
     if !mesh.tangents.is_empty() {
         attributes["TANGENT"] =
             file.accessor(&Vec::from_iter(mesh.tangents.iter().map(|it| it.to_array()))).into();

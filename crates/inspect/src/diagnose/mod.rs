@@ -1,4 +1,4 @@
-//! Names the encoding and the fault in another engine's data. `docs/your-engine.md` has the method.
+//! Names the encoding and the fault in another engine's data. `docs/diagnose-method.md` has the method.
 //!
 //! Each route in `load` only makes observations. `search` proposes hypotheses, `verdict` scores them
 //! and decides, and `report` puts the decision into words.
@@ -22,7 +22,7 @@ pub use load::{
     round_trip::RoundTrip,
 };
 pub use model::{Channels, Viewport};
-pub use report::{CardReport, Diagnosis, Kind, TileVerdict};
+pub use report::{CardReport, DataFinding, Diagnosis, Kind, TileVerdict};
 
 use std::path::Path;
 
@@ -32,7 +32,7 @@ use self::{
     model::Observations,
     verdict::{Decision, Doubt, TestedStage, Verdict},
 };
-use crate::catalogue::Format;
+use crate::catalogue::{Encoding, Format};
 
 /// `path` is a file, or a folder from `--dump`.
 pub fn of_buffer(path: &Path, given: Given) -> Result<Diagnosis> {
@@ -41,10 +41,12 @@ pub fn of_buffer(path: &Path, given: Given) -> Result<Diagnosis> {
     Ok(if has_viewport { diagnose(&data) } else { in_any_viewport(&data) })
 }
 
-/// `None` unless the file is a PNG or a JPEG that shows the test card.
-pub fn of_screenshot(path: &Path) -> Result<Option<Diagnosis>> {
-    let Some(picture) = load::texture_file::screenshot(path)? else { return Ok(None) };
-    card::diagnose(&picture).with_context(|| path.display().to_string())
+/// `None` for a file that may be a buffer: one that is no picture, or a PNG with no test card in it.
+pub fn of_screenshot(path: &Path, is_mirrored: bool) -> Result<Option<Diagnosis>> {
+    let Some((picture, format)) = load::texture_file::screenshot(path)? else { return Ok(None) };
+    let of_card =
+        card::diagnose(&picture, is_mirrored).with_context(|| path.display().to_string())?;
+    Ok(of_card.or_else(|| (format != image::ImageFormat::Png).then(card::not_found)))
 }
 
 fn in_any_viewport(data: &Observations) -> Diagnosis {
@@ -55,8 +57,15 @@ fn in_any_viewport(data: &Observations) -> Diagnosis {
     in_corner.filter(|_| yields).unwrap_or(centred)
 }
 
-pub fn of_pixels(format: &'static Format, pixels: &[Pixel]) -> Result<Diagnosis> {
-    Ok(diagnose(&load::pixels::observe(format, pixels)?))
+/// `encoding` is that of the target, if the user knows it.
+pub fn of_pixels(
+    format: &'static Format,
+    encoding: Option<&'static Encoding>,
+    pixels: &[Pixel],
+) -> Result<Diagnosis> {
+    let mut data = load::pixels::observe(format, pixels)?;
+    data.known.encodings.retain(|it| encoding.is_none_or(|given| given == *it));
+    Ok(diagnose(&data))
 }
 
 pub fn of_round_trip(trip: &RoundTrip) -> Result<Diagnosis> {

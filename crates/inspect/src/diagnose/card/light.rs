@@ -36,6 +36,12 @@ pub fn colors(view: &View, centre: DVec2) -> Vec<DVec3> {
     POINTS.iter().map(|&at| color(view, centre, at)).collect()
 }
 
+/// Whether a tile's place has the colour of the board beside it.
+fn shows_board(view: &View, centre: DVec2) -> bool {
+    let board = [-1.0, 1.0].map(|side| view.color(centre + dvec2(side * 0.44, -0.2)));
+    board.iter().any(|board| size(colors(view, centre).into_iter().map(|it| it - board)) < 2.5)
+}
+
 /// Each plain tile's centre, and its colours over the grid.
 pub struct PlainTiles(Vec<(DVec2, Vec<DVec3>)>);
 
@@ -46,9 +52,15 @@ impl PlainTiles {
     pub fn of(view: &View) -> Self {
         Self(
             card::plain_tiles()
+                .filter(|centre| !shows_board(view, *centre))
                 .map(|centre| (centre, grid().map(|at| color(view, centre, at)).collect()))
                 .collect(),
         )
+    }
+
+    /// Of those that were drawn.
+    pub fn centres(&self) -> impl Iterator<Item = DVec2> {
+        self.0.iter().map(|it| it.0)
     }
 
     /// A lamp nearby lights each place differently, so a quadratic is fitted to the plain tiles around.

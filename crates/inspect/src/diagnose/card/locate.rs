@@ -1,6 +1,6 @@
 //! Finds the card in a picture. One marker that can be read is enough: the others are then found by their patterns.
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result};
 use glam::{DVec2, DVec3, dvec2, dvec3};
 use image::RgbImage;
 
@@ -9,7 +9,7 @@ use super::{
     view::{Match, View, correlation},
 };
 use crate::{
-    card::{self, MARKERS, MODULE},
+    card::{self, MARKERS, MODULE, Version},
     parallel,
 };
 
@@ -19,13 +19,24 @@ const GREYS: [DVec3; 3] = [dvec3(0.3, 0.6, 0.1), DVec3::X, DVec3::NEG_X];
 const SCANS: [f64; 3] = [1.5e6, 3.5e6, 8.3e6];
 /// A marker that correlates less than this with its pattern is hidden.
 const MIN_MATCH: f64 = 0.45;
-const MAX_OUTLINES: usize = 24;
+/// A rough outline that correlates less than this is noise, and is not worth refining.
+const MIN_ROUGH_MATCH: f64 = 0.15;
+const MAX_OUTLINES: usize = 16;
 
 pub enum Search<'a> {
     Nothing,
     /// Some markers, and not all four.
     Part,
-    Whole(View<'a>),
+    /// Markers of more than one card.
+    Several,
+    Whole(Version, View<'a>),
+}
+
+/// One that has been read.
+struct Marker {
+    version: Version,
+    corner: usize,
+    matches: [Match; 4],
 }
 
 pub fn find(picture: &RgbImage) -> Result<Search<'_>> {
@@ -42,15 +53,21 @@ pub fn find(picture: &RgbImage) -> Result<Search<'_>> {
         for (outlines, &(_, weights)) in read.into_iter().zip(batch) {
             let mut markers = Vec::new();
             for outline in outlines.into_iter().take(MAX_OUTLINES) {
-                let is_new = |marker: &(usize, [Match; 4])| {
-                    marker.1[0].1.distance(outline[0]) > outline[0].distance(outline[1])
+                let is_new = |marker: &Marker| {
+                    marker.matches[0].1.distance(outline[0]) > outline[0].distance(outline[1])
                 };
                 if markers.iter().all(is_new) {
                     markers.extend(marker_at(picture, weights, outline)?);
                 }
             }
+            let is_repeated = |marker: &Marker| {
+                markers.iter().filter(|it| it.corner == marker.corner).count() > 1
+            };
+            if markers.iter().any(is_repeated) {
+                return Ok(Search::Several);
+            }
             if let Some(view) = aligned(picture, weights, &markers) {
-                return Ok(Search::Whole(view));
+                return Ok(Search::Whole(markers[0].version, view));
             }
             found = if markers.is_empty() { found } else { Search::Part };
         }
@@ -63,48 +80,51 @@ fn marker_at(
     picture: &RgbImage,
     weights: DVec3,
     [a, b, c, d]: [DVec2; 4],
-) -> Result<Option<(usize, [Match; 4])>> {
+) -> Result<Option<Marker>> {
     let placed = |corner: usize, pixels: [DVec2; 4]| {
         let modules = [(0.0, 0.0), (22.0, 0.0), (22.0, 22.0), (0.0, 22.0)];
         [0, 1, 2, 3].map(|at| (card::in_marker(corner, modules[at].0, modules[at].1), pixels[at]))
     };
+    let rough = Pattern::of(picture, weights, Version::Two, 0, &[0.5]);
+    if rough.score(&placed(0, [a, b, c, d])) < MIN_ROUGH_MATCH {
+        return Ok(None);
+    }
     // A mirrored code has its rows for columns.
-    let refined = |corner: usize| {
-        let pattern = Pattern::of(picture, weights, corner, &[0.25, 0.75]);
+    let refined = |version: Version, corner: usize| {
+        let pattern = Pattern::of(picture, weights, version, corner, &[0.25, 0.75]);
         let [plain, mirrored] =
             [[a, b, c, d], [a, d, c, b]].map(|it| pattern.refined(placed(corner, it)));
         if mirrored.0 > plain.0 { mirrored.1 } else { plain.1 }
     };
-    let view = View::through(picture, &refined(0));
-    let text = markers::text(|x, y| {
-        weights.dot(view.color(card::in_marker(0, x as f64 + 0.5, y as f64 + 0.5)))
-    });
-    let Some((version, corner)) =
+    let read = |version: Version| {
+        let view = View::through(picture, &refined(version, 0));
+        markers::text(|x, y| {
+            weights.dot(view.color(card::in_marker(0, x as f64 + 0.5, y as f64 + 0.5)))
+        })
+    };
+    let text = read(Version::Two).or_else(|| read(Version::One));
+    let Some((letter, corner)) =
         text.as_ref().and_then(|it| it.strip_prefix(card::MARKER_PREFIX)?.split_once(' '))
     else {
         return Ok(None);
     };
-    ensure!(
-        version == card::VERSION.to_string(),
-        "it shows version {version} of the test card, which needs a newer octalab"
-    );
+    let version = Version::ALL.into_iter().find(|it| it.letter() == letter);
+    let version = version.with_context(|| {
+        format!("it shows version {letter} of the test card, which needs a newer octalab")
+    })?;
     let corner = corner.parse().ok().filter(|it| *it < MARKERS.len());
     // The text reads either way round, so only its own pattern can say which.
-    Ok(corner.map(|corner| (corner, refined(corner))))
+    Ok(corner.map(|corner| Marker { version, corner, matches: refined(version, corner) }))
 }
 
 /// Each marker that is placed predicts the next one better.
-fn aligned<'a>(
-    picture: &'a RgbImage,
-    weights: DVec3,
-    read: &[(usize, [Match; 4])],
-) -> Option<View<'a>> {
-    let (first, _) = read.first()?;
+fn aligned<'a>(picture: &'a RgbImage, weights: DVec3, read: &[Marker]) -> Option<View<'a>> {
+    let Marker { version, corner: first, .. } = read.first()?;
     let (mut order, mut matches) = ([0, 1, 2, 3], Vec::new());
-    let own = |corner: &usize| read.iter().find(|it| it.0 == *corner).map(|it| it.1);
+    let own = |corner: &usize| read.iter().find(|it| it.corner == *corner).map(|it| it.matches);
     order.sort_by_key(|it| (own(it).is_none(), MARKERS[*it].distance(MARKERS[*first]) as u32));
     for corner in order {
-        let pattern = |inset: &[f64]| Pattern::of(picture, weights, corner, inset);
+        let pattern = |inset: &[f64]| Pattern::of(picture, weights, *version, corner, inset);
         let start =
             own(&corner).or_else(|| pattern(&[0.5]).sought(View::through(picture, &matches)))?;
         let (score, corners) = pattern(&[0.15, 0.85]).refined(start);
@@ -123,12 +143,18 @@ struct Pattern<'a> {
 
 impl<'a> Pattern<'a> {
     /// `insets` say where within a module it is sampled.
-    fn of(picture: &'a RgbImage, weights: DVec3, corner: usize, insets: &[f64]) -> Self {
+    fn of(
+        picture: &'a RgbImage,
+        weights: DVec3,
+        version: Version,
+        corner: usize,
+        insets: &[f64],
+    ) -> Self {
         let along = || {
             (-1..22)
                 .flat_map(|module| insets.iter().map(move |it| (module, f64::from(module) + it)))
         };
-        let is_dark = &card::marker(corner);
+        let is_dark = &card::marker(version, corner);
         let row = |(row, y)| {
             along().map(move |(column, x)| {
                 (card::in_marker(corner, x, y), f64::from(!is_dark(column, row)))

@@ -3,7 +3,11 @@
 
 use glam::{DMat3, DVec2, DVec3};
 
-use super::{causes, light, view::View};
+use super::{
+    causes,
+    light::{self, PlainTiles},
+    view::View,
+};
 use crate::{
     card::{self, RADIUS},
     catalogue::{Encoding, Fault, Format, Reference, srgb},
@@ -66,8 +70,8 @@ fn transfers() -> Vec<(Option<&'static str>, Transfer)> {
 
 impl NormalView {
     /// `None` for a lit picture.
-    pub fn of(view: &View) -> Option<Self> {
-        let tiles = Vec::from_iter(card::plain_tiles().map(|centre| light::colors(view, centre)));
+    pub fn of(view: &View, plain: &PlainTiles) -> Option<Self> {
+        let tiles = Vec::from_iter(plain.centres().map(|centre| light::colors(view, centre)));
         let mean =
             |point: usize| tiles.iter().map(|it| it[point]).sum::<DVec3>() / tiles.len() as f64;
         let samples = Vec::from_iter(

@@ -4,17 +4,18 @@ use glam::{DMat3, DVec3, dvec2};
 use image::{Rgba, RgbaImage};
 
 use super::{
-    causes::{self, Scope},
-    evidence::{CardEvidence, Seen},
+    causes::{self, Cause, Mistake, Scope},
+    evidence::CardEvidence,
     light::POINTS,
     normal_view::NormalView,
+    tile::Seen,
 };
 use crate::{
-    card::{self, SIZE},
+    card::{self, CodePath, SIZE, Version},
     catalogue::Fault,
     diagnose::{
         model::axis_changes,
-        report::{CardReport, DataFinding, Diagnosis, TileReport, TileVerdict},
+        report::{CardReport, DataFinding, Diagnosis, NO_CARD, TileReport, TileVerdict},
         verdict::{CardDoubt, Doubt, Verdict},
     },
     registry::names,
@@ -23,92 +24,133 @@ use crate::{
 const PIXELS_PER_CELL: f64 = 160.0;
 
 pub fn describe(reading: Option<&CardEvidence>, verdict: &Verdict) -> Diagnosis {
-    let tiles = Vec::from_iter(
-        reading
-            .iter()
-            .flat_map(|it| it.tiles.iter().zip(&it.best().misfits))
-            .map(|(seen, misfit)| tile(seen, *misfit, verdict)),
-    );
+    let Some(reading) = reading else { return Diagnosis::of(verdict, advice(verdict, None)) };
+    let misfits = || reading.tiles.iter().zip(&reading.best().misfits);
+    let tiles = Vec::from_iter(misfits().map(|(seen, misfit)| tile(seen, *misfit, verdict)));
     let named = |wanted| {
         Vec::from_iter(tiles.iter().filter(|it| it.verdict == wanted).map(|it| it.name)).join(", ")
     };
-    let kind = if reading.is_some_and(|it| it.normal_view.is_some()) {
-        "a normal view"
-    } else {
-        "a lit picture"
-    };
-    let mut diagnosis = Diagnosis::of(
-        verdict,
-        match verdict {
-            Verdict::Healthy(_) => format!(
-                "Every tile of the test card that your engine draws agrees with the plain ones. It was read as {kind}."
-            ),
-            Verdict::Fault(it) => format!(
-                "The test card shows {}.",
-                Vec::from_iter(it.faults().iter().map(|it| it.name)).join(" and ")
-            ),
-            Verdict::Unexplained(_) => format!(
-                "No known cause explains these tiles of the test card: {}.",
-                named(TileVerdict::Unexplained)
-            ),
-            Verdict::Insufficient(doubt) => {
-                match (doubt, reading.and_then(|it| it.normal_view.as_ref())) {
-                    (
-                        Doubt::Card(CardDoubt::AmbiguousColors),
-                        Some(NormalView { fault: Some(fault), alternatives, .. }),
-                    ) => format!(
-                        "The normals are wrong, but {fault} and {} give these same colours. A capture can tell them apart.",
-                        alternatives.join(" and ")
-                    ),
-                    _ => advice(doubt).into(),
+    let headline = match verdict {
+        Verdict::Healthy(_) => {
+            let kind =
+                if reading.normal_view.is_some() { "a normal view" } else { "a lit picture" };
+            let tolerance =
+                reading.tiles.iter().map(|it| it.degrees_at(1.0)).sum::<f64>() / tiles.len() as f64;
+            format!(
+                "The test card shows no fault, to within about {tolerance:.0} degrees. It was read as {kind}."
+            )
+        }
+        Verdict::Fault(accepted) => {
+            let name = |fault: &&Fault| {
+                if may_be_upside_down(reading, fault) {
+                    "flip-green or texture-upside-down"
+                } else {
+                    fault.name
                 }
-            }
-        },
-    );
-    if let Some(reading) = reading {
-        if let Verdict::Healthy(accepted) | Verdict::Fault(accepted) = verdict {
-            diagnosis
-                .findings
-                .extend(accepted.faults().iter().map(|fault| finding(reading, fault)));
-            accepted.faults().iter().for_each(|fault| diagnosis.add(fix(fault)));
-            diagnosis.untested = reading.unseen();
-            if !diagnosis.untested.is_empty() {
-                diagnosis.add(format!(
-                    "This picture cannot show: {}.",
-                    names(diagnosis.untested.iter().copied())
-                ));
-            }
-        } else {
-            let unlike = tiles
+            };
+            let rest = Some(named(TileVerdict::Unexplained)).filter(|it| !it.is_empty());
+            let rest = rest
+                .map(|it| format!(" No known cause explains these other tiles: {it}."))
+                .unwrap_or_default();
+            format!(
+                "The test card shows {}.{rest}",
+                Vec::from_iter(accepted.faults().iter().map(name)).join(" and ")
+            )
+        }
+        Verdict::Unexplained(_) => format!(
+            "No known cause explains these tiles of the test card: {}.",
+            named(TileVerdict::Unexplained)
+        ),
+        Verdict::Insufficient(_) => advice(verdict, Some(reading)),
+    };
+    let mut diagnosis = Diagnosis::of(verdict, headline);
+    if let Verdict::Insufficient(_) = verdict {
+        let unlike = Vec::from_iter(
+            tiles
                 .iter()
                 .filter(|it| it.seen != AS_PLAIN)
-                .map(|it| format!("    {}: {}\n", it.name, it.seen));
-            Some(unlike.collect::<String>()).filter(|it| !it.is_empty()).into_iter().for_each(
-                |it| diagnosis.add(format!("What the tiles look like:\n{}", it.trim_end())),
-            );
+                .map(|it| format!("\n    {}: {}", it.name, it.seen)),
+        );
+        if !unlike.is_empty() {
+            diagnosis.add(format!("What the tiles look like:{}", unlike.concat()));
         }
-        if !named(TileVerdict::NotSupported).is_empty() {
+    } else {
+        let faults = if let Verdict::Fault(accepted) = verdict { accepted.faults() } else { &[] };
+        let notes = reading.proven().filter(|it| it.is_note()).map(|it| it.fault);
+        for fault in faults.iter().copied().chain(notes) {
+            let twin =
+                may_be_upside_down(reading, fault).then(|| causes::named("texture-upside-down"));
+            let own = finding(reading, fault);
+            let message = "Version 1 of the card cannot tell this from flip-green. Version 2 can: run `octalab card` again.";
+            let of_twin = twin.map(|it| {
+                DataFinding::new(it.name, own.share, format!("{} {message}", it.summary))
+            });
+            diagnosis.findings.extend([own].into_iter().chain(of_twin));
+            [fault].into_iter().chain(twin).for_each(|it| diagnosis.add(fix(it)));
+        }
+        let odd =
+            misfits().zip(&tiles).filter(|(_, tile)| tile.verdict == TileVerdict::Unexplained);
+        let share = 1.0 / tiles.len() as f64;
+        diagnosis.findings.extend(odd.map(|((seen, _), tile)| {
+            DataFinding::new("unexplained-tile", share, unexplained(seen, tile.seen))
+        }));
+        diagnosis.untested = reading.unseen();
+        if !diagnosis.untested.is_empty() {
             diagnosis.add(format!(
-                "Not supported by your engine, and so not tested: {}.",
-                named(TileVerdict::NotSupported)
+                "This picture cannot show: {}.",
+                names(diagnosis.untested.iter().copied())
             ));
         }
-        reading
-            .normal_view
-            .iter()
-            .for_each(|it| diagnosis.add(space_and_bits(it, reading.view.is_head_on())));
     }
+    if !named(TileVerdict::NotSupported).is_empty() {
+        diagnosis.add(format!(
+            "Not supported by your engine, and so not tested: {}.",
+            named(TileVerdict::NotSupported)
+        ));
+    }
+    reading
+        .normal_view
+        .iter()
+        .for_each(|it| diagnosis.add(space_and_bits(it, reading.view.is_head_on())));
     if let Verdict::Healthy(_) = verdict {
-        let alike = if kind == "a lit picture" {
+        let alike = if reading.normal_view.is_none() {
             "a fault that bends every tile alike, which a normal view shows; "
         } else {
             ""
         };
-        diagnosis.add(format!("A card cannot test: {alike}normals that face away from +Z, where most G-buffer faults lie; tangents on curved meshes; or your own models, which `octalab check` does."));
+        diagnosis.add(format!("A card cannot test: {alike}a tangent and a normal that are in different spaces, unless it is seen from 25 degrees or more to the side; normals that face away from +Z, where most G-buffer faults lie; tangents on curved meshes; or your own models, which `octalab check` does."));
     }
-    diagnosis.card =
-        Some(CardReport { version: card::VERSION, tiles, straightened: reading.map(straightened) });
+    diagnosis.card = Some(CardReport {
+        version: reading.version.number(),
+        tiles,
+        straightened: straightened(reading),
+    });
     diagnosis
+}
+
+fn may_be_upside_down(reading: &CardEvidence, fault: &Fault) -> bool {
+    let is_everywhere =
+        |cause: &Cause| (cause.mistake, cause.scope) == (Mistake::FlipGreen, Scope::Everywhere);
+    reading.version == Version::One
+        && reading.proven().any(|it| it.fault == fault && is_everywhere(it))
+}
+
+/// How a tile looks, and the causes that the picture could not prove.
+fn unexplained(seen: &Seen, words: &str) -> String {
+    let name = seen.tile.name;
+    match seen.tile.code_path {
+        _ if seen.shows_cross() => format!("{name} is not drawn."),
+        CodePath::BackFace if seen.may_be_shadowed => format!(
+            "{name} is darker than the plain tiles, or unlike them. It may shadow itself, so turn shadows off. If it stays dark, back faces are not flipped (no-backface-flip)."
+        ),
+        _ if seen.is_inverted() && seen.tile.node.determinant() < 0.0 => format!(
+            "{name} faces away. Either the front face is not reversed for a mirrored node (mirrored-winding), or the normal matrix is a cofactor matrix, which has the determinant's sign."
+        ),
+        _ => format!(
+            "{name} looks {words}. Its normals are about {:.0} degrees or more from a correct tile's.",
+            seen.degrees_at(seen.misfit_if(|n| n)).min(45.0)
+        ),
+    }
 }
 
 const AS_PLAIN: &str = "as the plain tiles";
@@ -140,7 +182,7 @@ fn tile(seen: &Seen, misfit: f64, verdict: &Verdict) -> TileReport {
         Verdict::Insufficient(_) => TileVerdict::Insufficient,
         _ if misfit > 1.0 => TileVerdict::Unexplained,
         _ if words == AS_PLAIN => TileVerdict::Healthy,
-        Verdict::Unexplained(_) => TileVerdict::Unexplained,
+        Verdict::Healthy(_) => TileVerdict::Healthy,
         _ => TileVerdict::Fault,
     };
     let cell = [dvec2(-0.48, 0.39), dvec2(0.48, -0.58)]
@@ -172,23 +214,28 @@ fn finding(reading: &CardEvidence, fault: &'static Fault) -> DataFinding {
     let note = match cause.scope {
         Scope::StoredTangents => " Only meshes with stored tangents have it.",
         Scope::NoTangents => " Only meshes without stored tangents have it.",
-        _ if fault.name == "ignore-negative-scale" => {
-            " glTF does not spell this out, but only so does a mirrored instance look like its mirror image."
-        }
-        Scope::Everywhere => "",
+        Scope::Everywhere => match fault.name {
+            "ignore-negative-scale" => {
+                " This is only a note. glTF does not require the sign, and Khronos's own viewer lacks it. But without it, a mirrored instance does not look like its mirror image."
+            }
+            "shared-seam-vertex" => " glTF only recommends MikkTSpace, which avoids this.",
+            "unmorphed-normal" => " glTF only recommends that morphed normals be supported.",
+            "model-matrix-normal" => {
+                " If you converted the card to another format, the converter may have made this mistake: `octalab card --out card.obj` needs no converter."
+            }
+            _ => "",
+        },
     };
     let share = tiles.len() as f64 / reading.tiles.len() as f64;
-    DataFinding::new(
-        fault.name,
-        share,
-        format!("{} It shows in: {}.{note}", fault.summary, tiles.join(", ")),
-    )
+    let message = format!("{} It shows in: {}.{note}", fault.summary, tiles.join(", "));
+    DataFinding { is_note: cause.is_note(), ..DataFinding::new(fault.name, share, message) }
 }
 
 fn fix(fault: &Fault) -> String {
     let mut text = format!("To fix {fault}: {}", fault.fix);
-    if !fault.wrong.is_empty() {
-        text += &format!("\n    wrong:  {}\n    right:  {}", fault.wrong, fault.right);
+    let [wrong, right] = causes::lines(fault);
+    if !wrong.is_empty() {
+        text += &format!("\n    wrong:  {wrong}\n    right:  {right}");
     }
     if !fault.scene.is_empty() {
         let view = if fault.is_of_tangent_frame() { "" } else { " --view normals" };
@@ -232,24 +279,69 @@ fn space_and_bits(view: &NormalView, is_head_on: bool) -> String {
     format!("The normals are {space}.{handedness} {bits}")
 }
 
-fn advice(doubt: &Doubt) -> &'static str {
-    match doubt {
-        Doubt::Card(CardDoubt::Partial) => {
+fn advice(verdict: &Verdict, reading: Option<&CardEvidence>) -> String {
+    let Verdict::Insufficient(Doubt::Card(doubt)) = verdict else { return String::new() };
+    let text = match doubt {
+        CardDoubt::NotFound => NO_CARD,
+        CardDoubt::Partial => {
             "Only a part of the test card was found. Show all four of its square markers, with nothing in front, and the card at least 600 pixels wide."
         }
-        Doubt::Card(CardDoubt::TooSmall) => {
+        CardDoubt::Several => {
+            "The picture has more than one test card. Crop it to one, and run this once for each."
+        }
+        CardDoubt::NoNodeTransforms => {
+            "The test card's balls are not in their places, so your engine ignores the transforms of its nodes. Apply them, or use `octalab card --out card.obj`, which has none."
+        }
+        CardDoubt::PlainTilesMissing => {
+            "The test card's plain balls are not drawn, or are as dark as the board, so there is nothing to compare the others with. Version 1 shares one mesh among them, which some engines cannot place: run `octalab card` again."
+        }
+        CardDoubt::FlatShading => {
+            "The test card's plain balls look flat, but its normal maps show. So the vertex normals do not reach the lighting. Turn flat shading off, and transform normals with w = 0."
+        }
+        CardDoubt::Noise => {
+            "The test card's plain balls differ too much from each other. Turn off film grain, sharpening, shadows and overlays, and save a PNG."
+        }
+        CardDoubt::TooSmall => {
             "The test card is too small, or seen too far from the side. Move closer, until it is at least 600 pixels wide."
         }
-        Doubt::Card(CardDoubt::BurntOut) => {
-            "The test card is burnt out. Lower the exposure, or dim the light."
-        }
-        Doubt::Card(CardDoubt::TooDark) => {
+        CardDoubt::BurntOut => "The test card is burnt out. Lower the exposure, or dim the light.",
+        CardDoubt::TooDark => {
             "The test card is too dark. Raise the exposure, or light it from the front and one corner."
         }
-        _ => {
+        CardDoubt::Light => {
             "Under this light, wrong normals on the test card could look right, or like other wrong ones. Use one distant light from a corner of the card, about 45 degrees off its axis, or a normal view."
         }
-    }
+        CardDoubt::Handedness => {
+            "The normals have the other handedness than was expected. That is a negated or swapped axis, unless your space is left-handed. Give --mirrored if it is, and leave that flag out if it is not."
+        }
+        CardDoubt::SeveralCauses => {
+            let sets = reading
+                .iter()
+                .flat_map(|it| [it.best()].into_iter().chain(it.alternatives().take(1)));
+            let sets = Vec::from_iter(sets.map(|it| {
+                if it.causes.is_empty() {
+                    "no fault".into()
+                } else {
+                    names(it.causes.iter().map(|it| it.fault))
+                }
+            }));
+            return format!(
+                "More than one cause fits the test card, such as: {}. A normal view can tell them apart.",
+                sets.join("; or ")
+            );
+        }
+        CardDoubt::AmbiguousColors => {
+            let view = reading.and_then(|it| it.normal_view.as_ref());
+            let faults = view.iter().flat_map(|it| {
+                it.fault.map(|it| it.name).into_iter().chain(it.alternatives.iter().copied())
+            });
+            return format!(
+                "The normals are wrong, but {} give these same colours. A capture can tell them apart.",
+                Vec::from_iter(faults).join(" and ")
+            );
+        }
+    };
+    text.into()
 }
 
 fn straightened(reading: &CardEvidence) -> RgbaImage {

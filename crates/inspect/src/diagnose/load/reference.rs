@@ -46,6 +46,11 @@ pub fn observe(buffer: Texture, mut reference: Texture, known: Known) -> Result<
     let creases = creases.into_iter().take(CREASES).map(|(_, sample)| sample).collect();
 
     let noise = Noise::Bounded { input: layout.precision(), output: 0.0 };
-    let source = Source::Reference { texture: Arc::new(reference), layout, creases };
+    let is_cleared =
+        |pixel| normal(pixel).is_none() && layout.vector(&reference, pixel).is_finite();
+    let has_background =
+        100 * (0..reference.area()).filter(|it| is_cleared(*it)).count() > reference.area();
+    let source =
+        Source::Reference { texture: Arc::new(reference), layout, creases, has_background };
     Ok(Observations::new(Arc::new(buffer), samples, source, noise, known))
 }

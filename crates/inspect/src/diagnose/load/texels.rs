@@ -49,12 +49,7 @@ fn kind_of_halves(data: &[u8], channels: usize) -> Kind {
     if nans.len() <= MAX_NAN_PATTERNS {
         return Kind::Float;
     }
-    // Read with the wrong sign, neighbours jump by almost the whole range. Zero is the background.
-    let jumps = |sign: u16| {
-        let pairs = words.iter().zip(&words[channels..]).filter(|(a, b)| **a != 0 && **b != 0);
-        pairs.filter(|(a, b)| (*a ^ sign).abs_diff(*b ^ sign) > 0xC000).count()
-    };
-    let kind = if jumps(0x8000) < jumps(0) { Kind::Snorm } else { Kind::Unorm };
-    log::info!("the DDS is labelled float, and holds {kind:?} codes, as a typeless target does");
-    kind
+    // The search tries unsigned words as SNORM codes too.
+    log::info!("the DDS is labelled float, and holds integer codes, as a typeless target does");
+    Kind::Unorm
 }

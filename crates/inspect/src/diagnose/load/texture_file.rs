@@ -128,14 +128,19 @@ fn from_npy(bytes: &[u8]) -> Result<Texture> {
     Texture::new(array.shape, array.element, Container::Npy, array.values)
 }
 
-/// `None` for a file that is no PNG or JPEG.
-pub fn screenshot(path: &Path) -> Result<Option<RgbImage>> {
+/// `None` for a file that is no picture.
+pub fn screenshot(path: &Path) -> Result<Option<(RgbImage, ImageFormat)>> {
+    use ImageFormat::*;
     let bytes = if path.is_dir() { Vec::new() } else { files::read(path, limits::FILE_BYTES)? };
-    let format = image::guess_format(&bytes)
+    // A TGA file has no mark at its start.
+    let format = ImageFormat::from_path(path)
         .ok()
-        .filter(|it| matches!(it, ImageFormat::Png | ImageFormat::Jpeg));
-    let picture = format.map(|format| panics::as_errors(|| decoded(&bytes, format))).transpose();
-    Ok(picture.with_context(|| path.display().to_string())?.map(DynamicImage::into_rgb8))
+        .filter(|it| *it == Tga)
+        .or(image::guess_format(&bytes).ok());
+    let Some(format @ (Png | Jpeg | WebP | Bmp | Tga)) = format else { return Ok(None) };
+    let picture = panics::as_errors(|| decoded(&bytes, format))
+        .with_context(|| path.display().to_string())?;
+    Ok(Some((picture.into_rgb8(), format)))
 }
 
 fn decoded(bytes: &[u8], format: ImageFormat) -> Result<DynamicImage> {
@@ -150,10 +155,9 @@ fn decoded(bytes: &[u8], format: ImageFormat) -> Result<DynamicImage> {
 fn from_image(bytes: &[u8]) -> Result<Texture> {
     let image = match image::guess_format(bytes) {
         Ok(ImageFormat::Png) => decoded(bytes, ImageFormat::Png)?,
-        Ok(ImageFormat::Jpeg) => bail!(
-            "it is not a .npy, PNG, EXR or DDS file. A JPEG is read only as a screenshot of the test card, at least 600 pixels wide, and none was found"
+        _ => bail!(
+            "it is not a .npy, PNG, EXR or DDS file. A JPEG, WebP, BMP or TGA is read only as a screenshot of the test card"
         ),
-        _ => bail!("it is not a .npy, PNG, EXR or DDS file"),
     };
     let shape =
         [image.width() as usize, image.height() as usize, image.color().channel_count().into()];

@@ -2,7 +2,7 @@
 
 use glam::{DVec3, DVec4, IVec2, dvec3};
 
-use super::{DIAGONALS, Known, Layout, Quirks};
+use super::{DIAGONALS, Known, Layout, Quirks, quirks::Quantiser};
 use crate::{
     catalogue::{Encoding, Fault, Format, Injection, Kind, Reference, engine_faults::NEGATED},
     registry::Choice,
@@ -30,6 +30,8 @@ pub enum Detail {
     /// A cast to a signed integer truncates towards zero, not downwards.
     TowardZero,
     Decoder(&'static Encoding),
+    /// Packed bytes are taken for x, y and z, with no remap.
+    RawTexel,
     /// The diagonal neighbour that the sampler blends in.
     Filter(IVec2),
 }
@@ -89,7 +91,11 @@ impl Codec {
                 {
                     let quirks =
                         Quirks::possible(encoding, format, layout.holds_codes(), known.is_dithered);
-                    all.extend(quirks.into_iter().map(|it| Self::new(encoding, format, it)));
+                    let fits =
+                        |it: &Quirks| !known.is_dithered || it.quantiser == Quantiser::Dithered;
+                    all.extend(
+                        quirks.into_iter().filter(fits).map(|it| Self::new(encoding, format, it)),
+                    );
                 }
             }
         }
@@ -109,6 +115,10 @@ impl Codec {
                 Injection::OtherDecoder => {
                     let others = known.encodings.iter().filter(|it| self.is_confused_with(it));
                     all.extend(others.map(|other| self.with(fault, Detail::Decoder(other))));
+                    all.extend(
+                        self.is(|it| it.values != it.channels)
+                            .then(|| self.with(fault, Detail::RawTexel)),
+                    );
                 }
                 _ if fault.is_of_rounding() && self.format.kind == Kind::Snorm => {
                     all.extend([Detail::None, Detail::TowardZero].map(|it| self.with(fault, it)));
@@ -185,6 +195,15 @@ impl Codec {
             .all(|codes| faulty.load(codes) == correct.load(codes))
     }
 
+    /// Whether a normal comes back from its correct path within a few steps. Near the rim of a disc, the
+    /// error is the root of a step. A normal that the encoding cannot hold is judged elsewhere.
+    pub fn returns(&self, n: DVec3) -> bool {
+        let (correct, step) = (self.reference(Path::Correct), self.step().max(1e-6));
+        let limit = if self.is(Encoding::fills_disc) { 3.0 * step.sqrt() } else { 6.0 * step };
+        self.encoding.is_none_or(|it| !it.domain.holds(n))
+            || correct.load(correct.store(n)).distance(n) < limit
+    }
+
     /// The gap between codes, as a signed value.
     pub fn step(&self) -> f64 {
         match self.encoding {
@@ -204,6 +223,7 @@ impl Codec {
         let faulty = match detail {
             Detail::TowardZero => faulty.truncating(),
             Detail::Decoder(decoder) => faulty.decoded_as(decoder),
+            Detail::RawTexel => faulty.read_as_raw_vector(),
             Detail::None | Detail::Filter(_) => faulty,
         };
         let codec = Self { fault, detail, references: [correct, faulty], ..*self };

@@ -166,7 +166,7 @@ impl Hypothesis {
             _ if codec.filter().is_some() => has_outputs && has_neighbours,
             // Without the input, a wrong decoder is another encoding's correct one.
             fault if fault.is_of_decoder() => {
-                has_outputs && (has_inputs || codec.detail == Detail::None)
+                has_outputs && (has_inputs || !matches!(codec.detail, Detail::Decoder(_)))
             }
             _ => has_inputs && (self.layout.holds_codes() || !data.is_statistical()),
         };

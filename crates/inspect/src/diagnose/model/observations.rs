@@ -51,6 +51,8 @@ pub enum Source {
         texture: Arc<Texture>,
         layout: Layout,
         creases: Vec<Sample>,
+        /// Whether some pixels are cleared. If none is, NaN may be what stands for the background.
+        has_background: bool,
     },
     Depth {
         cameras: Vec<Camera>,
@@ -178,6 +180,11 @@ impl Observations {
     pub fn has_geometry(&self, pixel: usize) -> bool {
         match &self.source {
             Source::Depth { is_surface, .. } => is_surface[pixel],
+            Source::Reference { texture, layout, has_background: true, .. }
+                if !layout.vector(texture, pixel).is_finite() =>
+            {
+                true
+            }
             _ => self.normal_at(pixel).is_some(),
         }
     }

@@ -1,16 +1,19 @@
-//! What one buffer's codes show with nothing beside them.
+//! The facts that one buffer's codes show with nothing beside them. No encoding is guessed.
 
 use foldhash::HashSet;
-use glam::{DVec2, DVec4, IVec2};
+use glam::DVec4;
 
-use super::{Candidate, DataFinding, Diagnosis};
+use super::{DataFinding, Diagnosis, NO_CARD};
 use crate::{
-    catalogue::{Encoding, Format, Kind},
-    diagnose::model::{Channels, Layout, Observations, Texture, count_directions},
+    catalogue::{Format, Kind},
+    diagnose::model::{Channels, Container, Layout, Observations, Texture, count_directions},
 };
 
 pub fn describe(data: &Observations, diagnosis: &mut Diagnosis) {
     let (texture, pixels) = (&*data.texture, data.texture.foreground());
+    if texture.container == Container::Png {
+        diagnosis.add(format!("If this is a screenshot: {NO_CARD}"));
+    }
     let some: Vec<_> = pixels.iter().copied().step_by(pixels.len() / 2000 + 1).collect();
     let channels = data.known.channels.map_or_else(|| Channels::all(texture), |given| vec![given]);
     let layouts: Vec<_> =
@@ -24,31 +27,10 @@ pub fn describe(data: &Observations, diagnosis: &mut Diagnosis) {
         )
         .collect();
 
-    let recognised =
-        unit_vectors(texture, &layouts, &some).or_else(|| fold(texture, &layouts, &some, &pixels));
-    let Some(layout) =
-        recognised.as_ref().map(|it| &it.layout).or(layouts.first()).filter(|_| !pixels.is_empty())
-    else {
-        return;
-    };
-    if let Some(Recognised { findings, fits, .. }) = &recognised {
-        let encodings = data
-            .known
-            .encodings
-            .iter()
-            .filter(|it| fits(it) && it.rejection_reason(layout.format).is_none());
-        diagnosis.candidates = encodings
-            .map(|encoding| Candidate {
-                encoding: encoding.name,
-                format: layout.format.name,
-                fault: "none",
-                convention: "unknown".into(),
-                error: None,
-                explained: None,
-            })
-            .collect();
-        diagnosis.alternatives =
-            diagnosis.candidates.iter().skip(1).map(|it| it.encoding).collect();
+    let recognised = unit_vectors(texture, &layouts, &some);
+    let layout = recognised.as_ref().map(|it| &it.0).or(layouts.first());
+    let Some(layout) = layout.filter(|_| !pixels.is_empty()) else { return };
+    if let Some((_, findings)) = &recognised {
         diagnosis.layout = Some(layout.channels);
         diagnosis.findings.extend(findings.iter().cloned());
     }
@@ -106,13 +88,11 @@ pub fn coarseness(texture: &Texture, layout: &Layout, pixels: &[usize]) -> Optio
     Some(DataFinding::new("coarser-than-format", 1.0, message))
 }
 
-struct Recognised {
-    layout: Layout,
-    findings: Vec<DataFinding>,
-    fits: fn(&Encoding) -> bool,
-}
-
-fn unit_vectors(texture: &Texture, layouts: &[Layout], pixels: &[usize]) -> Option<Recognised> {
+fn unit_vectors(
+    texture: &Texture,
+    layouts: &[Layout],
+    pixels: &[usize],
+) -> Option<(Layout, Vec<DataFinding>)> {
     let unit_fraction = |layout: &Layout| {
         let vectors = pixels.iter().map(|&pixel| layout.vector(texture, pixel));
         let unit: Vec<_> =
@@ -132,60 +112,5 @@ fn unit_vectors(texture: &Texture, layouts: &[Layout], pixels: &[usize]) -> Opti
     let message = "These vectors have other lengths: they were blended, or are not normals. Turn blending off for this target.";
     findings
         .extend((fraction < 0.97).then(|| DataFinding::new("not-unit", 1.0 - fraction, message)));
-    Some(Recognised { layout, findings, fits: |it| it.stores_vector() && !it.searches() })
-}
-
-fn fold(
-    texture: &Texture,
-    layouts: &[Layout],
-    some: &[usize],
-    pixels: &[usize],
-) -> Option<Recognised> {
-    let pair = |layout: &Layout, pixel, step| {
-        [pixel, texture.beside(pixel, step)].map(|it| layout.vector(texture, it).truncate())
-    };
-    // Bits that are cut out at the wrong place wrap round from pixel to pixel.
-    let is_smooth = |layout: &Layout| {
-        let jumps = some
-            .iter()
-            .map(|&pixel| pair(layout, pixel, IVec2::NEG_X))
-            .filter(|[a, b]| a.distance(*b) > 0.1);
-        !layout.channels.are_fields() || 12 * jumps.count() < some.len()
-    };
-    let crossings =
-        |layout: &Layout| {
-            seam_crossings(pixels.iter().flat_map(|&pixel| {
-                [IVec2::NEG_X, IVec2::NEG_Y].map(|step| pair(layout, pixel, step))
-            }))
-        };
-    let pairs = layouts.iter().filter(|it| it.channels.count() == 2 && is_smooth(it));
-    let (count, layout) = pairs
-        .map(|it| (crossings(it), *it))
-        .rev()
-        .max_by_key(|(count, _)| *count)
-        .filter(|(count, _)| *count >= 8)?;
-    let message = format!(
-        "In the channels {}, codes jump to their mirror image at the square's edge: the seams of an octahedral fold.",
-        layout.channels
-    );
-    let findings =
-        vec![DataFinding::new("fold-seams", count as f64 / pixels.len() as f64, message)];
-    Some(Recognised { layout, findings, fits: |it| it.folds() && it.channels == 2 })
-}
-
-/// In how many places neighbours lie at one edge of the square, with their other coordinates opposite.
-fn seam_crossings(neighbours: impl Iterator<Item = [DVec2; 2]>) -> usize {
-    let (mut places, mut crossings, mut jumps) = (HashSet::default(), 0, 0);
-    for [a, b] in neighbours {
-        jumps += usize::from(a.distance(b) > 0.2);
-        for (edge, along) in [(0, 1), (1, 0)] {
-            let is_at_edge = a[edge].abs() > 0.96 && (a[edge] - b[edge]).abs() < 0.03;
-            if is_at_edge && a[along].abs() > 0.1 && (a[along] + b[along]).abs() < 0.03 {
-                crossings += 1;
-                places.insert((edge, (a[along] * 100.0) as i32));
-            }
-        }
-    }
-    // Noise has a few by chance.
-    if 100 * crossings > jumps { places.len() } else { 0 }
+    Some((layout, findings))
 }

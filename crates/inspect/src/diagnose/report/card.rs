@@ -4,13 +4,15 @@ use glam::DVec2;
 use image::RgbaImage;
 use serde::Serialize;
 
+pub const NO_CARD: &str = "No test card was found. Its four square markers must be in view, light on dark, with the card at least 600 pixels wide. If your engine draws them black, check that it lights meshes which have no normal map.";
+
 #[derive(Serialize)]
 pub struct CardReport {
     pub version: u32,
     pub tiles: Vec<TileReport>,
     /// The card as if seen head on.
     #[serde(skip)]
-    pub straightened: Option<RgbaImage>,
+    pub straightened: RgbaImage,
 }
 
 #[derive(Serialize)]

@@ -62,7 +62,11 @@ pub fn of(data: &Observations, decision: &Decision, located: Option<&Scored>) ->
         }
         return all;
     }
-    if hypothesis.codec.is_faulty() {
+    let is_unproven = matches!(
+        decision.verdict,
+        Verdict::Insufficient(Doubt::FaultOnFewDirections | Doubt::MayNotBeNormals)
+    );
+    if hypothesis.codec.is_faulty() && !is_unproven {
         let affected = with(&|hypothesis| hypothesis.status == Status::Affected);
         all.push(finding(hypothesis.codec.fault.name, &affected, hypothesis.codec.fault.summary));
     }

@@ -2,10 +2,12 @@
 
 use super::{degrees, percent, results};
 use crate::{
-    catalogue::ErrorSummary,
+    catalogue::{Encoding, ErrorSummary, directions, engine_faults::NOT_FINITE},
     diagnose::{
-        model::{Channels, Extent, Hypothesis, Observations, Pose, Source, Status},
-        verdict::{Accepted, Decision, Doubt, Mismatch, Scored, TestedStage, Verdict},
+        model::{
+            Channels, Container, Extent, Hypothesis, Observations, Origin, Path, Source, Status,
+        },
+        verdict::{Accepted, Decision, Doubt, Mismatch, Scored, TestedStage, Verdict, space},
     },
     registry::names,
 };
@@ -13,6 +15,14 @@ use crate::{
 pub fn of(data: &Observations, decision: &Decision) -> String {
     let Some(best) = decision.ranked.first() else {
         return match &decision.verdict {
+            Verdict::Insufficient(Doubt::NoGeometry)
+                if data.texture.container == Container::Png =>
+            {
+                format!(
+                    "No test card was found in this picture. {}",
+                    of_missing_data(&Doubt::NoGeometry)
+                )
+            }
             Verdict::Insufficient(doubt) => of_missing_data(doubt).into(),
             _ => "No layout or encoding in the catalogue fits this data.".into(),
         };
@@ -20,9 +30,12 @@ pub fn of(data: &Observations, decision: &Decision) -> String {
     let codec = codec(data, decision, 0);
     match &decision.verdict {
         Verdict::Healthy(accepted) => healthy(data, best, accepted, &codec),
+        Verdict::Fault(accepted) if accepted.faults() == [&NOT_FINITE] => {
+            format!("It is {NOT_FINITE}: some normals are NaN or infinite. The rest are {codec}.")
+        }
         Verdict::Fault(accepted) => faulty(data, best, accepted, &codec),
-        Verdict::Unexplained(Mismatch::NotFinite) => {
-            format!("Some normals are NaN or infinite. The rest are {codec}.")
+        Verdict::Unexplained(Mismatch::NoRoundTrip) => {
+            format!("The data is {codec}, but that does not give the normals back.")
         }
         Verdict::Unexplained(Mismatch::Axes) => {
             format!("The encoder and the decoder disagree about the axes. The best fit is {codec}.")
@@ -56,18 +69,55 @@ fn healthy(data: &Observations, best: &Scored, accepted: &Accepted, codec: &str)
             )
         }
     };
-    let Pose { basis, camera, .. } = best.hypothesis.pose;
-    let is_rotated = basis.changes_space() && !best.hypothesis.tests_decoder(data);
-    let assumed = match camera {
-        Some(camera) if !camera.is_fov_given => {
-            &format!(" This assumes a field of view of {:.0} degrees.", camera.fov_deg())
-        }
-        None if is_rotated => {
-            " This assumes that the change of axes is meant, as a view matrix is."
-        }
-        _ => "",
+    let camera = best.hypothesis.pose.camera.filter(|it| !it.is_fov_given);
+    let assumed =
+        camera.map(|it| format!(" This assumes a field of view of {:.0} degrees.", it.fov_deg()));
+    let rest = [
+        space_of(data, &best.hypothesis),
+        assumed,
+        banding(&best.hypothesis)
+            .filter(|_| best.hypothesis.layout.holds_codes() || !data.is_statistical()),
+    ];
+    format!(
+        "{claim} The encoding is {codec}. {size}.{}",
+        String::from_iter(rest.into_iter().flatten())
+    )
+}
+
+/// Which space the normals are in, and what that rests on.
+fn space_of(data: &Observations, hypothesis: &Hypothesis) -> Option<String> {
+    let basis = hypothesis.pose.basis;
+    Some(match basis.origin {
+        Origin::Contract(space) => format!(" They are stored in {space}."),
+        _ if data.known.basis.is_some() => " They are stored in world space.".into(),
+        _ if data.is_statistical() && space::is_view_space(hypothesis) => " They are in view space.".into(),
+        _ if data.is_statistical() => format!(
+            " They are in world space, if the camera is turned by {:.0} degrees from the world's axes; if it is not, they are wrongly rotated. A pass that works in view space must rotate them.",
+            ((basis.rotation.diagonal().element_sum() - basis.rotation.determinant()).clamp(-2.0, 2.0) / 2.0).acos().to_degrees()
+        ),
+        _ if !data.is_frame() => return None,
+        _ if basis.changes_space() && !hypothesis.tests_decoder(data) || basis.rotates_back => " They are stored in view space, if the reference is in world space and their rotation from it is the camera's.".into(),
+        _ => " They are in the same space as the reference.".into(),
+    })
+}
+
+/// A correct format may still be too coarse.
+fn banding(hypothesis: &Hypothesis) -> Option<String> {
+    /// From here on, highlights show steps at a roughness of 0.3.
+    const VISIBLE_DEG: f64 = 0.2;
+    let (codec, reference) = (&hypothesis.codec, hypothesis.codec.reference(Path::Correct));
+    let normals = directions::uniform(4000, codec.encoding?.domain);
+    let most =
+        ErrorSummary::of(normals.into_iter().map(|n| (n, reference.load(reference.store(n)))))
+            .max_deg;
+    let better = if codec.is(Encoding::stores_vector) {
+        "xyz in rgb10a2 (0.1 degrees), or oct in rg16 (0.004) if you never blend it"
+    } else {
+        "oct in rg16 (0.004 degrees)"
     };
-    format!("{claim} The encoding is {codec}. {size}.{assumed}")
+    (most > VISIBLE_DEG).then(|| {
+        format!(" But {} is coarse: it rounds normals by up to {} degrees, so highlights will band. In four bytes, store {better}.", codec.format, degrees(most))
+    })
 }
 
 fn faulty(data: &Observations, best: &Scored, accepted: &Accepted, codec: &str) -> String {
@@ -113,7 +163,8 @@ fn size(error: &ErrorSummary) -> String {
 fn unexplained(data: &Observations, decision: &Decision, codec: &str) -> String {
     let best = &decision.ranked[0];
     let (hypothesis, explained) = (&best.hypothesis, best.explained(usize::MAX));
-    let fault = if hypothesis.codec.is_faulty() {
+    // A fault that fits only some of the wrong pixels may be chance.
+    let fault = if hypothesis.codec.is_faulty() && hypothesis.extent == Extent::Whole {
         format!(", with {}", hypothesis.codec.fault)
     } else {
         String::new()
@@ -157,7 +208,7 @@ fn of_missing_data(doubt: &Doubt) -> &'static str {
             "The buffer is blank. Save it after the geometry pass, and before it is cleared."
         }
         Doubt::NoGeometry => {
-            "One buffer does not say where its normals should point. Give --depth or --reference, or the capture itself. If this is a screenshot, no test card was found in it."
+            "One buffer does not say where its normals should point. Give --depth or --reference, or the capture itself."
         }
         _ => "Take a frame with something round in it, or with surfaces that face many ways.",
     }
@@ -199,7 +250,9 @@ fn doubted(data: &Observations, decision: &Decision, doubt: &Doubt, codec: &str)
             degrees(size.to_degrees()),
             if it.pose.camera.is_some_and(|it| it.is_fov_given) { "" } else { "--fov or " }
         ),
-        Doubt::FaultOnFewDirections => "Some normals are wrong, but they face too few ways to be sure of the cause.".into(),
+        Doubt::FaultOnFewDirections => return format!("Some normals differ from what was expected, but they face too few ways to name a cause. A decal or a normal map may do that. The rest are {codec}."),
+        Doubt::WorldAgainstView => "The normals differ from the reference by the inverse of a level camera's rotation. So they are in world space, and the reference is in view space. A pass that works in view space must rotate them.".into(),
+        Doubt::MayNotBeNormals => return "The decoder returns x, y and z without normalising them. If they are a unit normal, add normalize(). If they are anything else, such as a decal's offset, this codec is outside what octalab can judge.".into(),
         Doubt::SignMayBeElsewhere => "These channels lose the sign of z, but another channel or bit may hold it. Test the codec with --codec, or give the decoded normals.".into(),
         Doubt::NoLowerHemisphere => "No stored normal has z < 0, so a mirrored space and an encoder that loses the sign of z look alike. Take a frame that faces another way.".into(),
         Doubt::SrgbTarget => "The target is sRGB. An sRGB view undoes its curve, at a cost in precision, and any other view does not.".into(),

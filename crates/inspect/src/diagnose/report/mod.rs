@@ -13,7 +13,7 @@ use serde::Serialize;
 
 pub use self::{
     capture::DecoderSearch,
-    card::{CardReport, TileReport, TileVerdict},
+    card::{CardReport, NO_CARD, TileReport, TileVerdict},
     results::{Candidate, ErrorMaps},
 };
 use super::{
@@ -22,6 +22,7 @@ use super::{
 };
 use crate::{
     catalogue::{ErrorSummary, Fault},
+    check::Severity,
     registry::{Choice, choices},
 };
 
@@ -61,11 +62,14 @@ pub struct DataFinding {
     /// The fraction of the pixels.
     pub share: f64,
     pub message: String,
+    /// Whether it is no fault, whatever the verdict.
+    #[serde(skip)]
+    pub is_note: bool,
 }
 
 impl DataFinding {
     pub fn new(kind: &'static str, share: f64, message: impl Into<String>) -> Self {
-        Self { kind, share, message: message.into() }
+        Self { kind, share, message: message.into(), is_note: false }
     }
 }
 
@@ -129,6 +133,12 @@ impl Diagnosis {
             Verdict::Healthy(accepted) | Verdict::Fault(accepted) => accepted.tested(),
             Verdict::Unexplained(_) | Verdict::Insufficient(_) => &[],
         }
+    }
+
+    /// Only what stands against the data is an error.
+    pub fn severity_of(&self, finding: &DataFinding) -> Severity {
+        let is_accused = matches!(self.kind(), Kind::Fault | Kind::Unexplained);
+        if is_accused && !finding.is_note { Severity::Error } else { Severity::Note }
     }
 
     pub fn is_match(&self) -> bool {

@@ -25,6 +25,7 @@ pub fn groups<'a>(data: &Observations, best: &'a Scored) -> Vec<Group<'a>> {
     let (hypothesis, total) = (&best.hypothesis, left.len());
     let mut groups = vec![
         constant(data, hypothesis, &mut left),
+        blended(data, hypothesis, &mut left),
         negated(&mut left),
         not_unit(data, hypothesis, &mut left),
     ];
@@ -56,6 +57,28 @@ fn constant<'a>(
     (
         "second-population",
         left.extract_if(.., |it| by_value.contains_key(&value(it))).collect(),
+        message.into(),
+    )
+}
+
+/// Blending breaks a fold's codes only where the surface faces one of its seams, whatever the decal's own normal is.
+fn blended<'a>(
+    data: &Observations,
+    hypothesis: &Hypothesis,
+    left: &mut Vec<&'a Outcome>,
+) -> Group<'a> {
+    let is_at_seam =
+        |Outcome { predicted: n, .. }: &Outcome| n.z < -0.1 && n.x.abs().min(n.y.abs()) < 0.35;
+    let far = Vec::from_iter(left.iter().filter(|it| it.predicted.distance(it.measured) > 0.7));
+    let is_blended = hypothesis.codec.is(Encoding::folds)
+        && !are_at_edges(data, hypothesis, left)
+        && 4 * far.len() > left.len()
+        && 10 * far.iter().filter(|it| is_at_seam(it)).count() > 9 * far.len()
+        && count_directions(far.iter().map(|it| it.measured), 0.3) >= 8;
+    let message = "These normals are scattered, and their surfaces face the seams of the fold, near -Z. That is what codes do when a decal or a layer is blended into them. Decode first and blend the vectors, or store an encoding that can be blended.";
+    (
+        "blended-codes",
+        left.extract_if(.., |it| is_blended && is_at_seam(it)).collect(),
         message.into(),
     )
 }

@@ -160,6 +160,10 @@ pub fn convention(hypothesis: &Hypothesis, data: &Observations) -> String {
     if let Detail::Decoder(decoder) = hypothesis.codec.detail {
         parts.push(format!("decoded as {decoder}"));
     }
+    parts.extend(
+        (hypothesis.codec.detail == Detail::RawTexel)
+            .then(|| "the texel is taken for the normal".into()),
+    );
     let space = if parts.is_empty() { "standard".into() } else { parts.join(", ") };
     hypothesis.codec.quirks.describe().fold(space, |text, quirk| text + "; " + quirk)
 }

@@ -18,7 +18,7 @@ use crate::{
 pub fn catalogue(layouts: &[Layout], data: &Observations) -> Vec<Hypothesis> {
     let mut all = parallel::flat_map(layouts, |layout| layouts::hypotheses(layout, data));
     all.extend(parallel::flat_map(&all, |hypothesis| {
-        if hypothesis.codec.quirks.rounds_plainly() {
+        if hypothesis.codec.quirks.rounds_plainly() || data.known.is_dithered {
             hypothesis.with_faults(data)
         } else {
             Vec::new()

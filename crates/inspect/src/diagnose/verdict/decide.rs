@@ -68,7 +68,8 @@ pub enum Mismatch {
     NoSurvivor,
     /// With depth as the reference: none survives, but strong normal maps could be why.
     OffSurface,
-    NotFinite,
+    /// A codec predicts the data, and does not give the normals back.
+    NoRoundTrip,
     /// The decoder returns normals on other axes than the encoder was given.
     Axes,
 }

@@ -29,13 +29,28 @@ pub enum Doubt {
     OtherSpace,
     Mirrored,
     Tilted,
+    /// The normals are in world space, and their reference is in view space.
+    WorldAgainstView,
+    /// Three components that are neither normalised nor known to be a normal.
+    MayNotBeNormals,
     Card(CardDoubt),
 }
 
 /// What is wrong with a screenshot of the test card.
 #[derive(Clone, Copy, PartialEq)]
 pub enum CardDoubt {
+    NotFound,
     Partial,
+    Several,
+    /// No tile is in its place.
+    NoNodeTransforms,
+    PlainTilesMissing,
+    FlatShading,
+    Noise,
+    /// The light is good, and still two sets of causes fit.
+    SeveralCauses,
+    /// In a normal view, against what the user has said.
+    Handedness,
     TooSmall,
     BurntOut,
     TooDark,

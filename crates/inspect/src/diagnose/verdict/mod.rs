@@ -8,7 +8,7 @@ mod exact_evidence;
 mod rank;
 mod ranking;
 mod score;
-mod space;
+pub mod space;
 mod systematic;
 pub mod thresholds;
 

@@ -16,7 +16,7 @@ use super::{
 use crate::{
     catalogue::{
         Encoding, Fault,
-        engine_faults::{HEMISPHERE_ONLY, ROWS_FLIPPED},
+        engine_faults::{HEMISPHERE_ONLY, NOT_FINITE, ROWS_FLIPPED},
     },
     diagnose::model::{
         Extent, Hypothesis, Observations, Path, Sample, Source, Status, count_directions,
@@ -103,11 +103,17 @@ impl Ranking<'_> {
             return Err(Doubt::SrgbTarget);
         } else if keeps_length && !data.known.is_decoded && data.is_frame() {
             return Err(Doubt::MayBeTexels);
+        } else if keeps_length && matches!(data.source, Source::RoundTrip) {
+            return Err(Doubt::MayNotBeNormals);
         }
         let faults = [
             (best.codec.is_faulty(), best.codec.fault),
             (loses_normals, &HEMISPHERE_ONLY),
             (best.layout.is_upside_down, &ROWS_FLIPPED),
+            (
+                !best.codec.is_faulty() && !data.non_finite_pixels(&best.layout).is_empty(),
+                &NOT_FINITE,
+            ),
         ];
         let stages = [
             (data.has_inputs(), TestedStage::Encoder),
@@ -126,8 +132,10 @@ impl Ranking<'_> {
     /// Healthy data also returns each input, in the space that it had.
     pub fn objection(self) -> Option<Objection> {
         let (data, best) = (self.data, &self.survivors[0].hypothesis);
-        if !data.non_finite_pixels(&best.layout).is_empty() {
-            return Some(Objection::Mismatch(Mismatch::NotFinite));
+        let is_lost =
+            |sample: &&Sample| best.pose.input(sample).is_some_and(|n| !best.codec.returns(n));
+        if data.first(2000).iter().filter(is_lost).count() > allowed_outliers(data) {
+            return Some(Objection::Mismatch(Mismatch::NoRoundTrip));
         }
         let changes_axes = best.tests_decoder(data) && best.pose.basis.changes_space();
         let doubt = about_health(data, self.survivors).map(Objection::Doubt);

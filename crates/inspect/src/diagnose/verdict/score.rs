@@ -24,6 +24,8 @@ pub struct Scored<'a> {
     pub(super) losses: Vec<f64>,
     /// With depth as the reference: the fitted one, less any part of it that is a misfit and no noise.
     pub(super) noise_scale: f64,
+    /// With depth as the reference: how far the normals scatter on the roughest tenth of the frame.
+    bump_size: f64,
     pub(super) survives: bool,
     /// Whether every sample was tried.
     pub(super) is_complete: bool,
@@ -53,7 +55,15 @@ impl<'a> Scored<'a> {
             false => test.compare(sample),
         });
         let (losses, survives, noise_scale) = (Vec::new(), false, it.pose.noise_scale);
-        let mut scored = Self { hypothesis, outcomes, losses, noise_scale, survives, is_complete };
+        let mut scored = Self {
+            hypothesis,
+            outcomes,
+            losses,
+            noise_scale,
+            bump_size: 0.0,
+            survives,
+            is_complete,
+        };
         let passes = if data.is_statistical() {
             scored.test_statistically(data)
         } else {
@@ -109,9 +119,9 @@ impl<'a> Scored<'a> {
         self.losses.iter().sum::<f64>() / self.losses.len() as f64
     }
 
-    /// The maximum bias of a screen tile or a direction bin.
+    /// The maximum bias of a screen tile. One bump can fill a tile, even where most of the frame is smooth.
     pub(super) fn max_bias(&self) -> f64 {
-        LOCAL_BIAS[0] + LOCAL_BIAS[1] * self.noise_scale
+        LOCAL_BIAS[0] + self.bump_size.max(LOCAL_BIAS[1] * self.noise_scale)
     }
 
     /// Sets the losses, and gives whether the tests of the whole pass.
@@ -204,18 +214,18 @@ impl<'a> Scored<'a> {
         self.losses =
             fit.map_or(vec![0.0], |fit| fit.log_likelihood_ratios.iter().map(|it| -it).collect());
         // Only the whole frame has full tiles, and a fair fraction of edges.
-        if self.is_complete {
-            self.noise_scale = self
-                .noise_scale
-                .min(NOISE_OVER_SCATTER * systematic::scatter(data, &self.outcomes));
+        let scatter = self.is_complete.then(|| systematic::scatter(data, &self.outcomes)).flatten();
+        if let Some([median, high]) = scatter {
+            self.noise_scale = self.noise_scale.min(NOISE_OVER_SCATTER * median);
+            self.bump_size = high.min(MAX_BUMP_SIZE);
         }
-        let most = self.max_bias();
+        let most = LOCAL_BIAS[0] + LOCAL_BIAS[1] * self.noise_scale;
         let cell = |outcome: &Outcome| hypothesis.pose.input(outcome.sample).map(cell_of);
         let cells = systematic::biased_groups(&self.outcomes, (MIN_IN_CELL, most), cell);
         let tile = |outcome: &Outcome| {
             outcome.is_explained().then(|| data.texture.tile(outcome.sample.pixel))
         };
-        let tiles = systematic::biased_groups(&self.outcomes, (MIN_IN_TILE, most), tile);
+        let tiles = systematic::biased_groups(&self.outcomes, (MIN_IN_TILE, self.max_bias()), tile);
         for outcome in
             self.outcomes.iter_mut().filter(|it| tile(it).is_some_and(|it| tiles.contains_key(&it)))
         {

@@ -27,9 +27,13 @@ pub fn doubt(data: &Observations, hypothesis: &Hypothesis) -> Option<Doubt> {
             is_view_space(hypothesis)
                 || is_level(basis.rotation, data, hypothesis) && has_level_planes(data, hypothesis)
         }
-        _ => {
-            is_level(basis.rotation.transpose(), data, hypothesis) && faces_the_camera(data, basis)
+        _ if is_level(basis.rotation.transpose(), data, hypothesis)
+            && faces_the_camera(data, basis) =>
+        {
+            true
         }
+        _ if is_level(basis.rotation, data, hypothesis) => return Some(Doubt::WorldAgainstView),
+        _ => false,
     };
     (!is_plausible).then_some(Doubt::Tilted)
 }

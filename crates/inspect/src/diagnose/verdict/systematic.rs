@@ -56,16 +56,16 @@ pub fn biased_groups<G: Hash + Eq>(
     groups.into_iter().map(|(group, (_, count))| (group, count as usize)).collect()
 }
 
-/// The median difference between the residuals of a spread sample and another of its tile. Normal
-/// maps and facets make it large, and a misfit, which is smooth, does not.
-pub fn scatter(data: &Observations, outcomes: &[Outcome]) -> f64 {
+/// The difference between the residuals of a spread sample and another of its tile: the median, and the 90th
+/// percentile. Normal maps and facets make it large, and a misfit, which is smooth, does not.
+pub fn scatter(data: &Observations, outcomes: &[Outcome]) -> Option<[f64; 2]> {
     let (spread, rest) = outcomes.split_at(data.spread);
     let entry = |it: &Outcome| (data.texture.tile(it.sample.pixel), it.measured - it.predicted);
     let others: HashMap<_, _> = rest.iter().map(entry).collect();
     let gap = |(tile, residual): (usize, DVec3)| Some(others.get(&tile)?.distance(residual));
     let mut gaps: Vec<_> = spread.iter().map(entry).filter_map(gap).collect();
     gaps.sort_by(f64::total_cmp);
-    gaps.get(gaps.len() / 2).copied().unwrap_or(f64::MAX)
+    (!gaps.is_empty()).then(|| [5, 9].map(|tenths| gaps[gaps.len() * tenths / 10]))
 }
 
 /// The smooth changes of the signed values that are tried.

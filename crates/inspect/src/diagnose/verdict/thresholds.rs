@@ -32,6 +32,8 @@ pub const BIAS_IN_STEPS: f64 = 0.45;
 pub const BIAS_WITH_DEPTH: [f64; 2] = [0.026, 0.3];
 /// The maximum bias of a screen tile or a direction bin: 5 degrees, and a multiple of the noise scale (from the sweep).
 pub const LOCAL_BIAS: [f64; 2] = [0.09, 2.4];
+/// Bumps on a part of the frame excuse at most 7 degrees more of a tile's bias.
+pub const MAX_BUMP_SIZE: f64 = 0.12;
 /// Fewer samples of a tile, or of a cell, are a sliver at a silhouette or one bump (from the sweep).
 pub const MIN_IN_TILE: f64 = 16.0;
 pub const MIN_IN_CELL: f64 = 5.0;
