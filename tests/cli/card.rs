@@ -45,5 +45,60 @@ fn a_screenshot_of_version_1_is_read_with_no_device() {
         "{report}"
     );
     image::RgbImage::new(64, 64).save(sandbox.path("none.jpg")).unwrap();
-    sandbox.refuses("diagnose none.jpg", 1, "none was found");
+    let report = sandbox.json("diagnose none.jpg");
+    let advice = report["report"][0].as_str().unwrap();
+    assert!(
+        report["verdict"] == "insufficient" && advice.contains("four square markers"),
+        "{report}"
+    );
+}
+
+const FROM_A_CORNER: &str = "--size 800x640 --eye 0.5,0.7,2.4 --light -1,0.6,1 --no-labels";
+
+#[test]
+fn the_card_as_an_obj_has_its_own_tiles_and_is_read_in_every_picture_format() {
+    let sandbox = Sandbox::new();
+    sandbox.text("card --out card.obj");
+    assert!(fs::read_to_string(sandbox.path("card.obj")).unwrap().contains("mtllib card.mtl"));
+    sandbox.text(&format!("render card.obj {FROM_A_CORNER} --fault flip-green --out a.png"));
+    for name in ["a.webp", "a.bmp", "a.tga"] {
+        sandbox.picture("a.png").save(sandbox.path(name)).unwrap();
+        let report = sandbox.json(&format!("diagnose {name}"));
+        assert_eq!(report["findings"][0]["kind"], "flip-green", "{report}");
+        assert_eq!(report["card"]["tiles"].as_array().unwrap().len(), 4);
+    }
+}
+
+#[test]
+fn notes_and_ignored_kinds_pass_a_strict_run_and_a_second_card_does_not() {
+    let sandbox = Sandbox::new();
+    let shoot = |fault: &str| {
+        sandbox
+            .text(&format!("render --scene card {FROM_A_CORNER} --fault {fault} --out {fault}.png"))
+    };
+    shoot("ignore-negative-scale");
+    let report = sandbox.json("diagnose ignore-negative-scale.png --strict");
+    let finding = &report["findings"][0];
+    assert!(
+        finding["kind"] == "ignore-negative-scale" && finding["severity"] == "note",
+        "{report}"
+    );
+
+    shoot("flip-red");
+    assert_eq!(
+        sandbox.command("diagnose flip-red.png --strict").output().unwrap().status.code(),
+        Some(1)
+    );
+    let report = sandbox.json("diagnose flip-red.png --strict --ignore flip-red");
+    assert_eq!(report["findings"], json!([]), "{report}");
+
+    let mut both = image::RgbImage::new(1600, 640);
+    image::imageops::replace(&mut both, &sandbox.picture("ignore-negative-scale.png"), 0, 0);
+    image::imageops::replace(&mut both, &sandbox.picture("flip-red.png"), 800, 0);
+    both.save(sandbox.path("both.png")).unwrap();
+    let report = sandbox.json("diagnose both.png");
+    assert!(
+        report["verdict"] == "insufficient"
+            && report["report"].to_string().contains("more than one")
+    );
 }

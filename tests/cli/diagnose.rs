@@ -41,10 +41,10 @@ fn the_renderers_own_faults_are_named_from_its_dumps() {
     sandbox.text("render --scene sphere --eye 0,0,-3 --size 160x120 --out a.png --dump d");
     let report = sandbox.json("diagnose d/stored.npy");
     assert!(
-        report["verdict"] == "insufficient" && report["findings"][0]["kind"] == "fold-seams",
+        report["verdict"] == "insufficient" && report["findings"][0]["kind"] == "range",
         "{report}"
     );
-    assert!(report["candidates"][0]["explained"].is_null());
+    assert_eq!(report["candidates"], json!([]));
     sandbox.text("render --scene sphere --size 160x120 --preset godot --out a.png --dump d");
     let whole = sandbox.json("diagnose d --out errors.png");
     assert_eq!(verdict(&whole), "healthy: best-fit rgba8 none");

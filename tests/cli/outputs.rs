@@ -23,13 +23,16 @@ fn spares(sandbox: &Sandbox, name: &str, arguments: &str, word: &str) {
 fn an_input_or_a_file_of_another_type_is_never_replaced() {
     let sandbox = with_a_model();
     fs::hard_link(sandbox.path("skin.png"), sandbox.path("linked.png")).unwrap();
+    // Under their own names, the extension would refuse these first.
+    fs::hard_link(sandbox.path("a.obj"), sandbox.path("model")).unwrap();
+    fs::hard_link(sandbox.path("a.mtl"), sandbox.path("materials")).unwrap();
     sandbox.write("notes.png", "not a picture");
     for (name, arguments, word) in [
-        ("a.obj", "render a.obj --out a.obj", "it is the input a.obj"),
+        ("a.obj", "render a.obj --out model", "it is the input a.obj"),
         ("skin.png", "render a.obj --out ./skin.png", "it is the input skin.png"),
         ("linked.png", "advise a.obj --out linked.png", "it is the input skin.png"),
         ("notes.png", "render --out notes.png", "is not a PNG"),
-        ("a.mtl", "measure --plot a.mtl", "is not a PNG"),
+        ("a.mtl", "measure --plot materials", "is not a PNG"),
     ] {
         spares(&sandbox, name, arguments, word);
     }
@@ -102,9 +105,9 @@ fn a_texture_that_is_named_and_not_read_is_never_replaced() {
 fn two_outputs_with_one_path_write_nothing() {
     let sandbox = Sandbox::new();
     for flags in [
-        "--out same.png --capture ./same.png",
+        "--out same --capture ./same",
         "--out d.png --dump d.png",
-        "--out a.png --dump d --capture d/stored.npy",
+        "--out a.png --dump d --capture d",
     ] {
         sandbox.refuses(&format!("{RENDER} {flags}"), 1, "another output has that path");
     }

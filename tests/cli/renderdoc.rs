@@ -66,7 +66,8 @@ fn a_capture_names_faults_of_either_pass_with_no_other_input() {
         has_keys(&report["capture"], "target format depth written_by read_by");
     }
     sandbox.refuses("diagnose a.rdc --target nonesuch", 1, "choose --target from");
-    sandbox.refuses("render --out b.png --capture a.png", 1, "is not a RenderDoc capture");
+    fs::copy(sandbox.path("a.png"), sandbox.path("picture.rdc")).unwrap();
+    sandbox.refuses("render --out b.png --capture picture.rdc", 1, "is not a RenderDoc capture");
     sandbox.write("cut.rdc", "RDOC");
     sandbox.refuses("diagnose cut.rdc", 1, "cut.rdc: RenderDoc cannot replay");
 }

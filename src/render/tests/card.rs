@@ -3,12 +3,12 @@
 use std::{io::Cursor, rc::Rc, sync::Arc};
 
 use fastrand::Rng;
-use glam::{DQuat, DVec3, Vec3};
+use glam::{DQuat, DVec3, Vec2, Vec3};
 use image::{DynamicImage, Rgb, RgbImage, codecs::jpeg::JpegEncoder, imageops};
 
 use crate::{
     gpu::{Gpu, tests::with_gpu},
-    inspect::diagnose::{Diagnosis, Kind, TileVerdict, of_picture as diagnose},
+    inspect::diagnose::{Diagnosis, TileVerdict, of_picture as diagnose},
     lessons::BuiltIn,
     registry::Choice,
     render::{Light, Mode, Renderer, Settings, Shading, Size, aspect},
@@ -51,11 +51,11 @@ fn as_jpeg(picture: &RgbImage, quality: u8) -> RgbImage {
 
 /// The verdict, with the causes in the order of the alphabet.
 fn result(picture: &RgbImage) -> (String, Diagnosis) {
-    let diagnosis = diagnose(picture).unwrap().expect("no card was found");
+    let diagnosis = diagnose(picture, false).unwrap().expect("no card was found");
     let mut causes = Vec::from_iter(diagnosis.findings.iter().map(|it| it.kind));
     causes.sort();
     (
-        if diagnosis.kind() == Kind::Fault {
+        if diagnosis.is_match() && !causes.is_empty() {
             causes.join(" ")
         } else {
             diagnosis.kind().to_string()
@@ -106,8 +106,10 @@ fn each_fault_and_each_pair_is_named_under_any_camera_light_and_jpeg() {
                 expected.sort();
                 count += 1;
                 if said != expected.join(" ").trim() {
-                    let is_wrong =
-                        diagnosis.is_match() && said.split(' ').any(|it| !expected.contains(&it));
+                    let is_wrong = diagnosis.is_match()
+                        && said
+                            .split(' ')
+                            .any(|it| it != "unexplained-tile" && !expected.contains(&it));
                     assert!(!is_wrong, "{expected:?}: {:#?}", diagnosis.report());
                     missed.push((expected, diagnosis.report()));
                 }
@@ -146,7 +148,9 @@ fn a_poor_picture_says_what_to_change() {
         assert_eq!(result(&exposed(0.4)).0, "healthy");
         assert_eq!(result(&imageops::flip_horizontal(&good)).0, "mirrored-picture");
         assert!(
-            diagnose(&imageops::crop_imm(&good, 220, 0, 400, 640).to_image()).unwrap().is_none()
+            diagnose(&imageops::crop_imm(&good, 220, 0, 400, 640).to_image(), false)
+                .unwrap()
+                .is_none()
         );
     });
 }
@@ -214,5 +218,25 @@ fn what_an_engine_lacks_is_not_supported_and_no_cause() {
             .flat_map(|it| &it.tiles)
             .filter(|it| it.verdict == TileVerdict::NotSupported);
         assert_eq!((said.as_str(), lacking.count()), ("healthy", 9), "{:#?}", diagnosis.report());
+    });
+}
+
+#[test]
+fn an_upside_down_map_is_no_flip_of_green_and_an_odd_tile_silences_no_other() {
+    with_gpu(|gpu| {
+        let mut scene = card();
+        for map in scene.materials.iter_mut().filter_map(|it| it.normal_map.as_mut()) {
+            imageops::flip_vertical_in_place(&mut Arc::get_mut(&mut map.texture).unwrap().pixels);
+        }
+        assert_eq!(
+            result(&Studio::of(gpu, scene).shoot("oct:rg16", |_| {})).0,
+            "texture-upside-down"
+        );
+
+        let mut scene = card();
+        let odd = scene.meshes.iter_mut().filter(|it| it.name.contains("scaled-map"));
+        odd.flat_map(|it| &mut it.uvs).for_each(|uv| *uv += Vec2::splat(0.1));
+        let (said, _) = result(&Studio::of(gpu, scene).shoot("oct:rg16:mirrored-winding", |_| {}));
+        assert_eq!(said, "mirrored-winding unexplained-tile");
     });
 }

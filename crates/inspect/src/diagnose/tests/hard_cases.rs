@@ -181,7 +181,7 @@ fn nans_are_found_in_halves_that_are_packed_into_an_integer() {
         };
         texture(WIDTH, 1, Element::Unsigned(32), (0..buffer.area()).map(word).collect())
     });
-    assert_eq!((found.kind(), found.findings[0].kind), (Kind::Unexplained, "not-finite"));
+    assert_eq!((found.kind(), found.findings[0].kind), (Kind::Fault, "not-finite"));
 }
 
 #[test]
@@ -334,4 +334,56 @@ fn a_codec_that_the_data_cannot_show_does_not_stand_in_for_one_that_it_does() {
     let case = case(30834, engine("oct", "rg", 16, false), "no-swap", Aid::ByteReference);
     let outcome = Case { bumps: Bumps::Waves(0.08), is_decoded: true, ..case }.outcome();
     assert!(!matches!(outcome, Outcome::Wrong(_)), "{outcome:?}");
+}
+
+#[test]
+fn no_healthy_verdict_comes_with_an_error_above_a_few_steps() {
+    type Damage = fn(DVec3, f64) -> DVec3;
+    let damages: [Damage; 7] = [
+        |n, _| n,
+        |n, _| n.max(DVec3::ZERO),
+        |n, _| n.with_z(n.z.abs()),
+        |n, size| n.with_x(n.x * (1.0 - size)),
+        |n, size| (n / size).round() * size,
+        |n, size| n.min(DVec3::splat(1.0 - size)),
+        |n, size| if n.y < size - 0.5 { DVec3::NAN } else { n },
+    ];
+    let mut healthy = 0;
+    for seed in 0..28 {
+        let random = &mut fastrand::Rng::with_seed(seed);
+        let (engine, size) = (
+            random.choice([OCT, SIGNED_OCT, XYZ, PACKED_XYZ]).unwrap(),
+            0.4 * random.f64().powi(2) + 0.002,
+        );
+        let (case, damage) =
+            (case(seed, engine, "none", Aid::Reference), damages[seed as usize % 7]);
+        let content = |hit: &Hit| stored(engine, damage(hit.normal, size).normalize_or_zero());
+        if with_contents(case, content).kind() == Kind::Healthy {
+            let step = 2.0 / f64::from(1 << engine.bits);
+            let is_near =
+                |hit: &Hit| engine.decode(content(hit), "none").distance(hit.normal) < 5.0 * step;
+            assert!(case.scene().hits.iter().flatten().all(is_near), "{case:?}");
+            healthy += 1;
+        }
+    }
+    assert!(healthy >= 4);
+}
+
+#[test]
+fn gentle_bumps_on_some_objects_are_healthy_beside_depth() {
+    for (seed, size) in [(1, 0.05), (2, 0.02), (3, 0.1)] {
+        let case = case(seed, OCT, "none", Aid::Depth);
+        let scene = case.scene();
+        let content = |(pixel, hit): (usize, &Option<Hit>)| {
+            let Some(hit) = hit else { return DVec3::ZERO };
+            let [x, y] =
+                [pixel % WIDTH, pixel / WIDTH].map(|it| (it as f64 / (size * WIDTH as f64)).sin());
+            let (across, up) = hit.normal.any_orthonormal_pair();
+            let height = if hit.object % 2 == 0 { 0.1 } else { 0.0 };
+            stored(OCT, (hit.normal + height * (x * across + y * up)).normalize())
+        };
+        let contents = Vec::from_iter(scene.hits.iter().enumerate().map(content));
+        let found = case.diagnose(&scene, case.buffer(&scene, &contents));
+        assert_eq!(answer(&found), "healthy: oct rgba8 none", "{:?}", found.report());
+    }
 }

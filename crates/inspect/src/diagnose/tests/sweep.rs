@@ -14,7 +14,7 @@ use super::{
 
 const HARMLESS: [&str; 4] = ["none", "dithered", "centred", "floored"];
 /// The catalogue has no name for these.
-const NAMELESS: [&str; 9] = [
+const NAMELESS: [&str; 8] = [
     "sky",
     "decal",
     "noise",
@@ -23,7 +23,6 @@ const NAMELESS: [&str; 9] = [
     "squared",
     "leaning-mesh",
     "edges-only",
-    "not-finite",
 ];
 #[rustfmt::skip]
 const OF_CODES: [(&str, Extent); 21] = [
@@ -206,7 +205,11 @@ impl Case {
         let is_flipped = has_finding(&found, "rows-flipped");
         let is_blamed = !has_finding(&found, "hemisphere-only")
             && best.map(|it| (it.fault, is_flipped))
-                == Some(if fault == "rows-flipped" { ("none", true) } else { (fault, false) });
+                == Some(match fault {
+                    "rows-flipped" => ("none", true),
+                    "not-finite" if has_finding(&found, fault) => ("none", false),
+                    _ => (fault, false),
+                });
         let is_nameless =
             NAMELESS.contains(&fault) || ["cylindrical", "slope"].contains(&self.engine.encoding);
         let is_harmless = HARMLESS.contains(&fault);

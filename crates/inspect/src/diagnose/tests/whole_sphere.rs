@@ -266,7 +266,7 @@ fn quirks_are_no_fault_and_hide_none() {
         let pixel =
             Pixel::new(codec.format, &theirs.store(n).to_array()[..2], false, decoded(n), 6)
                 .unwrap();
-        for found in [of_decoded(decoded), of_pixels(codec.format, &[pixel]).unwrap()] {
+        for found in [of_decoded(decoded), of_pixels(codec.format, None, &[pixel]).unwrap()] {
             assert_eq!(
                 answer(&found),
                 format!("fault: {}", spec.replace(':', " ")),
@@ -424,7 +424,7 @@ fn one_pixel_names_each_decoders_fault_or_asks_for_a_better_one() {
     };
     let (lower, upper) = (dvec3(0.2, -0.4, -0.9), dvec3(0.2, 0.4, 0.9));
     let of = |spec: &str, normals: &[DVec3]| {
-        of_pixels(format, &Vec::from_iter(normals.iter().map(|n| pixel(spec, *n)))).unwrap()
+        of_pixels(format, None, &Vec::from_iter(normals.iter().map(|n| pixel(spec, *n)))).unwrap()
     };
     for fault in
         <&Fault>::all().filter(|it| it.is_of_decoder() && it.check_needs_no_frame().is_ok())
@@ -447,9 +447,12 @@ fn one_pixel_names_each_decoders_fault_or_asks_for_a_better_one() {
     assert!(unsure.report().concat().contains("Next try a pixel that faces -Z"));
     assert_eq!(answer(&of("oct:rg8:no-unfold", &[upper, lower])), "fault: oct rg8 no-unfold");
     for decoded in [dvec3(0.6, 0.0, 0.8), dvec3(0.199, -0.398, 0.896), DVec3::X, DVec3::NEG_Z] {
-        let found =
-            of_pixels(format, &[Pixel::new(format, &[221.0, 17.0], false, decoded, 3).unwrap()])
-                .unwrap();
+        let found = of_pixels(
+            format,
+            None,
+            &[Pixel::new(format, &[221.0, 17.0], false, decoded, 3).unwrap()],
+        )
+        .unwrap();
         assert!(!found.is_match(), "{:?}", found.report());
     }
 }
