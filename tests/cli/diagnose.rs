@@ -281,3 +281,41 @@ fn a_codec_is_judged_first_by_its_round_trip() {
         assert_eq!(strict.status.success(), expected.starts_with("healthy"));
     }
 }
+
+#[test]
+fn blended_codes_are_named_and_not_taken_for_negated_normals() {
+    let sandbox = Sandbox::new();
+    sandbox.text("render --scene decals --size 320x180 --fault blended-codes --out a.png --dump d");
+    let report = sandbox.json("diagnose d");
+    let kinds = Vec::from_iter(report["findings"].as_array().unwrap().iter().map(|it| &it["kind"]));
+    assert!(
+        kinds.contains(&&json!("blended-codes")) && !kinds.contains(&&json!("negated")),
+        "{report}"
+    );
+}
+
+#[test]
+fn a_pixel_that_fits_two_causes_is_named_only_once_its_encoding_is_given() {
+    let (sandbox, pixel) = (
+        Sandbox::new(),
+        "diagnose --stored 154,72,154 --format rgba8 --decoded 0.6714,0.3139,0.6714",
+    );
+    assert_eq!(verdict(&sandbox.json(pixel)), "insufficient");
+    let given = sandbox.json(&format!("{pixel} --encoding oct-unity"));
+    assert_eq!(verdict(&given), "fault: oct-unity rgba8 wrong-decoder");
+}
+
+#[test]
+fn dither_changes_no_verdict_and_a_coarse_format_is_said_to_band() {
+    let sandbox = Sandbox::new();
+    for (fault, expected, words) in
+        [("none", "healthy", "will band"), ("no-unfold", "fault", "no-unfold")]
+    {
+        sandbox.text(&format!("render --scene sphere --size 160x120 --rounding dither --fault {fault} --out a.png --dump d"));
+        let report = sandbox.json("diagnose d");
+        assert!(
+            report["verdict"] == expected && report["report"][0].as_str().unwrap().contains(words),
+            "{report}"
+        );
+    }
+}

@@ -240,8 +240,10 @@ pub fn predict(tile: &Tile, causes: &[Cause], points: &[DVec2]) -> PredictedTile
             1.0
         };
         let w = if has_no_sign { w } else { w * fade };
-        let (across, up) =
-            (sign(has(FlipRed)) * tangent, sign(has(FlipGreen)) * w * normal.cross(tangent));
+        // Biased vectors are not at right angles.
+        let bitangent = normal.cross(tangent);
+        let bitangent = if has(Biased) { bitangent.normalize() } else { bitangent };
+        let (across, up) = (sign(has(FlipRed)) * tangent, sign(has(FlipGreen)) * w * bitangent);
         let tbn = DMat3::from_cols(fade * across, fade * up, normal);
         match () {
             _ if has(MapIgnored) => normal,

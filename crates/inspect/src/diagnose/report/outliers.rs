@@ -70,9 +70,9 @@ fn blended<'a>(
     let is_at_seam =
         |Outcome { predicted: n, .. }: &Outcome| n.z < -0.1 && n.x.abs().min(n.y.abs()) < 0.35;
     let far = Vec::from_iter(left.iter().filter(|it| it.predicted.distance(it.measured) > 0.7));
-    let is_blended = hypothesis.codec.is(Encoding::folds)
+    let is_blended = hypothesis.codec.encoding.is_none_or(Encoding::folds)
         && !are_at_edges(data, hypothesis, left)
-        && 4 * far.len() > left.len()
+        && 50 * far.len() > left.len()
         && 10 * far.iter().filter(|it| is_at_seam(it)).count() > 9 * far.len()
         && count_directions(far.iter().map(|it| it.measured), 0.3) >= 8;
     let message = "These normals are scattered, and their surfaces face the seams of the fold, near -Z. That is what codes do when a decal or a layer is blended into them. Decode first and blend the vectors, or store an encoding that can be blended.";

@@ -178,6 +178,8 @@ fn misfit(scored: &Scored, data: &Observations) -> f64 {
     let assumptions = u8::from(codec.is_faulty()) + u8::from(extent == Extent::Part);
     let explained = scored.explained(data.spread);
     match codec.encoding {
+        // It fits any scattered normals a little, and the report finds those that really are negated.
+        _ if *codec.fault == NEGATED && extent == Extent::Part => f64::MAX,
         _ if data.is_statistical() => scored.mean_loss() + 0.1 * f64::from(assumptions),
         // Codes that are nearly right show at least where the normal lies.
         Some(_) if scored.hypothesis.predicts_codes() => {
