@@ -387,3 +387,13 @@ fn gentle_bumps_on_some_objects_are_healthy_beside_depth() {
         assert_eq!(answer(&found), "healthy: oct rgba8 none", "{:?}", found.report());
     }
 }
+
+#[test]
+fn nans_among_decoded_normals_are_a_fault() {
+    for aid in AIDS {
+        assert_eq!(
+            Case { is_decoded: true, ..case(1, OCT, "not-finite", aid) }.outcome(),
+            Outcome::Named
+        );
+    }
+}

@@ -41,6 +41,14 @@ pub struct Ranking<'a> {
 impl<'a> Decision<'a> {
     pub fn among(data: &'a Observations, candidates: &[Hypothesis]) -> Self {
         let (ranked, survivors) = rank(data, candidates);
+        // NaNs that no hypothesis predicts are a fault of their own.
+        let lacks_only_nans = |best: &Scored| {
+            best.holds_where_finite
+                && !best.hypothesis.codec.is_faulty()
+                && data.is_frame()
+                && !data.non_finite_pixels(&best.hypothesis.layout).is_empty()
+        };
+        let survivors = survivors.max(ranked.first().is_some_and(lacks_only_nans).into());
         let ranking = Ranking { data, ranked: &ranked, survivors: &ranked[..survivors] };
         let verdict = match data.is_statistical() {
             true => decide(&DepthEvidence(ranking)),

@@ -27,6 +27,7 @@ pub struct Scored<'a> {
     /// With depth as the reference: how far the normals scatter on the roughest tenth of the frame.
     bump_size: f64,
     pub(super) survives: bool,
+    pub(super) holds_where_finite: bool,
     /// Whether every sample was tried.
     pub(super) is_complete: bool,
 }
@@ -61,6 +62,7 @@ impl<'a> Scored<'a> {
             losses,
             noise_scale,
             bump_size: 0.0,
+            holds_where_finite: false,
             survives,
             is_complete,
         };
@@ -75,10 +77,13 @@ impl<'a> Scored<'a> {
             + if has_seams { (OUTLIERS_OF_FAULT * affected as f64) as usize } else { 0 };
         // To negate every normal is only to mirror the basis.
         let is_mirror = *it.codec.fault == NEGATED && 50 * affected > 49 * samples.len();
-        scored.survives = passes
+        let holds = passes
             && (it.extent == Extent::Whole || affected > 0 && !is_mirror)
-            && scored.count(Status::Outlier) <= allowed
             && scored.count(Status::Imprecise) as f64 <= IMPRECISE * samples.len() as f64;
+        let finite =
+            scored.with_status(Status::Outlier).filter(|it| it.measured.is_finite()).count();
+        scored.holds_where_finite = holds && finite <= allowed;
+        scored.survives = holds && scored.count(Status::Outlier) <= allowed;
         scored
     }
 
