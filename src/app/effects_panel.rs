@@ -1,6 +1,8 @@
 //! The panel's rows for the effects, and for what each pass costs.
 
-use egui::{Grid, Ui};
+use std::iter::repeat;
+
+use egui::Ui;
 
 use super::{
     controls::{number, slider},
@@ -11,13 +13,13 @@ use crate::{gpu::PassTime, io::limits, registry::Choice, render::Effect};
 
 pub fn switches(ui: &mut Ui, state: &mut State) {
     let effects = &mut state.presentation.settings.effects;
-    row(
-        ui,
-        "effects (X)",
-        "The other passes of a deferred frame. Click one to turn it on or off.",
-        |ui| {
-            Grid::new("effects").spacing([3.0, 3.0]).show(ui, |ui| {
-                for (effect, place) in Effect::all().zip(1..) {
+    let hint = "The other passes of a deferred frame. Click one to turn it on or off.";
+    for (three, name) in
+        Vec::from_iter(Effect::all()).chunks(3).zip(["effects (X)"].into_iter().chain(repeat("")))
+    {
+        row(ui, name, hint, |ui| {
+            ui.horizontal(|ui| {
+                for &effect in three {
                     let is_on = effects.has(effect);
                     if ui
                         .selectable_label(is_on, effect.name())
@@ -30,13 +32,10 @@ pub fn switches(ui: &mut Ui, state: &mut State) {
                             effects.with([effect])
                         };
                     }
-                    if place % 3 == 0 {
-                        ui.end_row();
-                    }
                 }
             });
-        },
-    );
+        });
+    }
     lamp_count(ui, state);
 }
 
