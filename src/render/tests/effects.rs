@@ -94,13 +94,18 @@ fn culled_lamps_give_the_light_of_a_loop_over_all_of_them() {
             );
             assert!(floor.iter().filter(|(_, color)| color[1] > 20).count() > 300, "{count}");
             for (point, color) in floor {
-                let of = |lamp: &Lamp| {
-                    lamp.illuminance_at(point) * (lamp.position - point).normalize().y as f32
-                };
-                let diffuse = 0.8 * lamps.iter().map(of).sum::<Vec3>().as_dvec3();
+                // A device may snap vertices to a sixteenth of a pixel, which moves the floor along each ray.
+                let [near, exact, far] = [-0.015, 0.0, 0.015].map(|shift| {
+                    let at = point + shift * (point - settings.camera.eye).normalize();
+                    let of = |lamp: &Lamp| {
+                        lamp.illuminance_at(at) * (lamp.position - at).normalize().y as f32
+                    };
+                    0.8 * lamps.iter().map(of).sum::<Vec3>().as_dvec3()
+                });
                 // At a roughness of 1 the highlight adds a few percent.
-                let [low, high] = [0.99, 1.15]
-                    .map(|it| 255.0 * (it * diffuse).min(DVec3::ONE).map(srgb::from_linear));
+                let [low, high] =
+                    [0.99 * near.min(exact).min(far), 1.15 * near.max(exact).max(far)]
+                        .map(|it| 255.0 * it.min(DVec3::ONE).map(srgb::from_linear));
                 let is_right = |channel: usize| {
                     (low[channel] - 1.0..=high[channel] + 1.0).contains(&color[channel].into())
                 };
