@@ -321,7 +321,7 @@ fn noise_and_mistakes_outside_the_catalogue_match_nothing() {
     let (oct, random) = (codec("oct:rg8"), std::cell::RefCell::new(fastrand::Rng::with_seed(9)));
     let noise = || DVec3::from([(); 3].map(|()| random.borrow_mut().f64() - 0.5));
     let correct = |n| oct.load(oct.store(n));
-    let mistakes: [(&str, &dyn Fn(DVec3) -> DVec3); 10] = [
+    let mistakes: [(&str, &dyn Fn(DVec3) -> DVec3); 9] = [
         ("not been through a codec", &|n| n),
         ("disagree about the axes", &|n| correct(n) * dvec3(1.0, -1.0, 1.0)),
         ("octants", &|_| noise().normalize()),
@@ -331,7 +331,6 @@ fn noise_and_mistakes_outside_the_catalogue_match_nothing() {
         ("lengths are not 1", &|n| 0.8 * correct(n)),
         ("constant bias", &|n| oct.load(oct.store(n) * 255.0 / 256.0)),
         ("x 3 to 9 and y 53 to 55", &|n| if n == DVec3::X { DVec3::Z } else { correct(n) }),
-        ("NaN", &|n| if n.z < -0.9 { DVec3::NAN } else { correct(n) }),
     ];
     for (words, mistake) in mistakes {
         let found = of_decoded(mistake);
@@ -352,6 +351,14 @@ fn noise_and_mistakes_outside_the_catalogue_match_nothing() {
             .is_match()
         );
     }
+}
+
+#[test]
+fn nans_round_one_pole_are_a_fault_of_their_own() {
+    let oct = codec("oct:rg8");
+    let found = of_decoded(|n: DVec3| if n.z < -0.9 { DVec3::NAN } else { oct.load(oct.store(n)) });
+    assert_eq!(answer(&found), "fault: oct rg8 none");
+    assert!(has_finding(&found, "not-finite"));
 }
 
 #[test]
