@@ -27,7 +27,7 @@ void main() {
     float wrapped = 0.5 * dot(normal, frame.to_light_ws) + 0.5;
     float half_lambert = wrapped * wrapped;
 
-        // 4. Multiply it by the surface's colour, and add whatever else the lighting model and the effects have.
+    // 4. Multiply it by the surface's colour, and add whatever else the lighting model and the effects have.
     Surface surface = read_surface(pixel, normal);
     vec3 light = shade(surface, half_lambert) + light_of_lamps(surface);
 

@@ -104,11 +104,11 @@ void main() {
 #endif
     vec4 mirrored = trace(surface, reflect(from_eye, normal), noise);
 
-        // Paint mirrors only a few percent, so the contrast stretch also brightens what a dark surface mirrors.
+    // Paint mirrors only a few percent, so the contrast stretch also brightens what a dark surface mirrors.
     float paleness = max(surface.metallic, max(surface.base_color.r, max(surface.base_color.g, surface.base_color.b)));
     float gain = mix(0.5 + 0.5 * frame.stretch_factor, 1.0, paleness);
     vec3 strength = min(gain * fresnel(f0_of(surface), -dot(normal, from_eye)), 1.0);
-vec3 light = texelFetch(light_target, pixel, 0).rgb;
+    vec3 light = texelFetch(light_target, pixel, 0).rgb;
 #if ENVIRONMENT_REFLECTION
     light -= mirrored.a * texelFetch(environment_reflection, pixel, 0).rgb;
 #endif
