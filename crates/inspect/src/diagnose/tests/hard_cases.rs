@@ -397,3 +397,10 @@ fn nans_among_decoded_normals_are_a_fault() {
         );
     }
 }
+
+#[test]
+fn depth_passes_neither_a_tilted_mesh_under_bumps_nor_a_few_blended_edges() {
+    for case in [1373, 1577, 1619].map(Case::of) {
+        assert_eq!(case.outcome(), Outcome::Declined, "{case:?}");
+    }
+}

@@ -75,7 +75,7 @@ pub enum Outcome {
 }
 
 impl Case {
-    fn of(seed: u64) -> Self {
+    pub fn of(seed: u64) -> Self {
         let random = &mut Rng::with_seed(!seed);
         let aid = [Aid::Reference, Aid::Depth, Aid::ByteReference, Aid::Depth][seed as usize % 4];
         let is_decoded = random.usize(..4) == 0;

@@ -57,8 +57,10 @@ impl Evidence for DepthEvidence<'_> {
         doubts.into_iter().flatten().next().map_or_else(|| ranking.claims(blind_below), Err)
     }
 
+    /// A tilted mesh raises the fitted noise scale, and so could hide behind it.
     fn objection(&self) -> Option<Objection> {
-        self.0.objection()
+        let is_blind = self.0.survivors[0].max_bias() > MAX_UNSEEN_BIAS;
+        is_blind.then_some(Objection::Doubt(Doubt::StrongNormalMaps)).or_else(|| self.0.objection())
     }
 }
 

@@ -237,8 +237,6 @@ impl<'a> Scored<'a> {
             outcome.status = Status::Outlier;
         }
 
-        let edges = self.outcomes.iter().filter(|it| self.is_complete && it.sample.input.is_edge());
-        let blended = edges.clone().filter(|it| !it.is_explained()).count() as f64;
         let cleared = self
             .with_status(Status::Outlier)
             .filter(|outcome| hypothesis.is_cleared(data, outcome.sample));
@@ -253,7 +251,7 @@ impl<'a> Scored<'a> {
         let covers_all = cells.values().sum::<usize>() <= MAX_IN_BIASED_CELLS
             && cleared.count() as f64 <= CLEARED * data.samples.len() as f64;
         -self.mean_loss() >= MIN_RATIO
-            && blended <= 10.0 + BLENDED_EDGES * edges.count() as f64
+            && (!self.is_complete || systematic::has_clean_edges(hypothesis, data, &self.outcomes))
             && (hypothesis.codec.is_lossy || covers_all)
             && [Path::Correct, Path::Faulty].into_iter().all(is_unbiased)
             && statistical::has_its_zeros(hypothesis, data, spread)

@@ -3,9 +3,9 @@
 use std::{array::from_fn, hash::Hash};
 
 use foldhash::HashMap;
-use glam::{DVec2, DVec3, IVec3};
+use glam::{DVec2, DVec3, IVec2, IVec3};
 
-use super::thresholds::STANDARD_ERRORS;
+use super::thresholds::{BLENDED_EDGES, STANDARD_ERRORS, WRONG_EDGES};
 use crate::{
     catalogue::Encoding,
     diagnose::{
@@ -54,6 +54,24 @@ pub fn biased_groups<G: Hash + Eq>(
     }
     groups.retain(|_, (sum, count)| *count >= fewest && sum.length() > most * *count);
     groups.into_iter().map(|(group, (_, count))| (group, count as usize)).collect()
+}
+
+/// Whether few of the pixels beside a jump in depth are wrong, and fewer still are blends.
+pub fn has_clean_edges(hypothesis: &Hypothesis, data: &Observations, outcomes: &[Outcome]) -> bool {
+    let is_blend = |outcome: &&Outcome| {
+        IVec2::AXES.into_iter().any(|axis| {
+            let [a, own, b] = [-1, 0, 1].map(|it| {
+                hypothesis.codes(data, data.texture.beside(outcome.sample.pixel, it * axis))
+            });
+            let [to_a, to_b] = [a, b].map(|it| it.distance(own) / a.distance(b));
+            to_a + to_b < 1.02 && to_a.min(to_b) > 0.2
+        })
+    };
+    let edges = outcomes.iter().filter(|it| it.sample.input.is_edge());
+    let wrong = edges.clone().filter(|it| !it.is_explained());
+    let allowed = |fraction: f64| 10 + (fraction * edges.clone().count() as f64) as usize;
+    wrong.clone().count() <= allowed(WRONG_EDGES)
+        && wrong.filter(is_blend).count() <= allowed(BLENDED_EDGES)
 }
 
 /// The difference between the residuals of a spread sample and another of its tile: the median, and the 90th

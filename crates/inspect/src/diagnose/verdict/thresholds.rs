@@ -14,8 +14,10 @@ pub const CLEARED: f64 = 3e-4;
 pub const OUTLIERS_OF_FAULT: f64 = 0.005;
 /// The fraction that may be a few steps off, since Vulkan gives divisions and sines only a bound.
 pub const IMPRECISE: f64 = 0.01;
-/// The fraction of the pixels beside a jump in depth that may be outliers. A resolve blends them all.
-pub const BLENDED_EDGES: f64 = 0.15;
+/// The fraction of the pixels beside a jump in depth that may be outliers, and that may also hold a mix of
+/// their neighbours' codes. A resolve mixes most of them, and the bevels of real meshes up to 7%.
+pub const WRONG_EDGES: f64 = 0.15;
+pub const BLENDED_EDGES: f64 = 0.08;
 
 /// The least mean log-likelihood ratio: the surfaces must make a sample 1.6 times likelier than chance.
 pub const MIN_RATIO: f64 = 0.5;
@@ -48,6 +50,8 @@ pub const AMBIGUITY: [f64; 2] = [0.035, 0.12];
 pub const SMOOTH: f64 = 0.035;
 /// Normal maps that are stronger than 12 degrees hide a bias of 30.
 pub const MAX_NOISE: f64 = 0.21;
+/// A frame is not called healthy if a part of it could be 25 degrees off without showing it (from the sweep).
+pub const MAX_UNSEEN_BIAS: f64 = 0.436;
 
 /// How many directions the data must have, and how far apart. Two fix a rotation, and a camera has
 /// two unknowns more, so a fit needs several times that many to be tested by them.
