@@ -3,10 +3,11 @@
 use anyhow::{Context, Result};
 use glam::{DVec2, DVec3, dvec2, dvec3};
 use image::RgbImage;
+use rayon::prelude::*;
 
 use super::{
     markers,
-    view::{Match, View, correlation},
+    view::{Match, View, bilinear, correlation},
 };
 use crate::{
     card::{self, MARKERS, MODULE, Version},
@@ -44,15 +45,13 @@ pub fn find(picture: &RgbImage) -> Result<Search<'_>> {
     let mut zooms = Vec::from(SCANS.map(|pixels| (pixels / area).sqrt().min(3.0)));
     zooms.extend((area > SCANS[2]).then_some(1.0));
     zooms.dedup();
-    let scans =
-        Vec::from_iter(zooms.into_iter().flat_map(|zoom| GREYS.map(|weights| (zoom, weights))));
     let mut found = Search::Nothing;
-    for batch in scans.chunks(rayon::current_num_threads()) {
-        let read =
-            parallel::map(batch, |&(zoom, weights)| markers::outlines(picture, zoom, weights));
-        for (outlines, &(_, weights)) in read.into_iter().zip(batch) {
+    for zoom in zooms {
+        let zoomed = zoomed(picture, zoom);
+        let read = parallel::map(&GREYS, |&weights| markers::outlines(&zoomed, weights));
+        for (outlines, weights) in read.into_iter().zip(GREYS) {
             let mut markers = Vec::new();
-            for outline in outlines.into_iter().take(MAX_OUTLINES) {
+            for outline in outlines.iter().take(MAX_OUTLINES).map(|it| it.map(|at| at / zoom)) {
                 let is_new = |marker: &Marker| {
                     marker.matches[0].1.distance(outline[0]) > outline[0].distance(outline[1])
                 };
@@ -73,6 +72,19 @@ pub fn find(picture: &RgbImage) -> Result<Search<'_>> {
         }
     }
     Ok(found)
+}
+
+fn zoomed(picture: &RgbImage, zoom: f64) -> RgbImage {
+    let size = (dvec2(picture.width().into(), picture.height().into()) * zoom).as_uvec2();
+    let mut zoomed = RgbImage::new(size.x, size.y);
+    let rows = zoomed.par_chunks_mut(3 * size.x.max(1) as usize).enumerate();
+    rows.for_each(|(y, row)| {
+        for (x, pixel) in row.chunks_mut(3).enumerate() {
+            let color = bilinear(picture, (dvec2(x as f64, y as f64) + 0.5) / zoom);
+            pixel.copy_from_slice(&color.to_array().map(|it| (it + 0.5) as u8));
+        }
+    });
+    zoomed
 }
 
 /// Which marker this is, if it is one. All are alike enough for the first one's pattern to sharpen any outline.

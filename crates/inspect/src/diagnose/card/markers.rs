@@ -4,7 +4,6 @@ use glam::{DVec2, DVec3, IVec2, UVec2, dvec2, ivec2};
 use image::{GrayImage, Luma, RgbImage};
 use rqrr::{Grid, SimpleGrid};
 
-use super::view::bilinear;
 use crate::io::panics;
 
 /// Only the clearest are paired up, so that noise cannot make the search slow.
@@ -21,13 +20,12 @@ struct Finder {
 
 /// The rough outline of each QR code of 21 modules, from its own top left, the likeliest first. It lies one
 /// module too far right and down.
-pub fn outlines(picture: &RgbImage, zoom: f64, weights: DVec3) -> Vec<[DVec2; 4]> {
-    let size = (dvec2(picture.width().into(), picture.height().into()) * zoom).as_uvec2();
+pub fn outlines(picture: &RgbImage, weights: DVec3) -> Vec<[DVec2; 4]> {
     let grey = |x: u32, y: u32| {
-        let color = bilinear(picture, (dvec2(x.into(), y.into()) + 0.5) / zoom);
+        let color = DVec3::from(picture.get_pixel(x, y).0.map(f64::from));
         Luma([(weights.dot(color - 127.5) + 127.5) as u8])
     };
-    let mut finders = finders(&GrayImage::from_fn(size.x, size.y, grey));
+    let mut finders = finders(&GrayImage::from_fn(picture.width(), picture.height(), grey));
     finders.retain(|it| it.rows >= it.module.max(2.0));
     finders.sort_by(|a, b| (b.rows / b.module).total_cmp(&(a.rows / a.module)));
     finders.truncate(MAX_FINDERS);
@@ -48,8 +46,7 @@ pub fn outlines(picture: &RgbImage, zoom: f64, weights: DVec3) -> Vec<[DVec2; 4]
             let skew = right.normalize().dot(down.normalize()).abs()
                 + (right.length() / down.length()).ln().abs() / 2.0;
             if right.perp_dot(down) > 0.0 && skew < 0.5 {
-                let at =
-                    |x: f64, y: f64| (corner.centre + (x - 3.5) * right + (y - 3.5) * down) / zoom;
+                let at = |x: f64, y: f64| corner.centre + (x - 3.5) * right + (y - 3.5) * down;
                 outlines.push((skew, [at(0.0, 0.0), at(22.0, 0.0), at(22.0, 22.0), at(0.0, 22.0)]));
             }
         }

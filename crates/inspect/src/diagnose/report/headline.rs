@@ -5,7 +5,8 @@ use crate::{
     catalogue::{Encoding, ErrorSummary, directions, engine_faults::NOT_FINITE},
     diagnose::{
         model::{
-            Channels, Container, Extent, Hypothesis, Observations, Origin, Path, Source, Status,
+            Channels, Container, Extent, Hypothesis, Noise, Observations, Origin, Path, Source,
+            Status,
         },
         verdict::{Accepted, Decision, Doubt, Mismatch, Scored, TestedStage, Verdict, space},
     },
@@ -57,11 +58,16 @@ fn healthy(data: &Observations, best: &Scored, accepted: &Accepted, codec: &str)
         }
         _ => "The encoder and the decoder are both correct.",
     };
-    let size = match accepted.blind_below() {
-        Some(size) => {
+    let size = match (accepted.blind_below(), data.noise) {
+        (Some(size), _) => {
             format!("Depth would not show errors under {} degrees", degrees(size.to_degrees()))
         }
-        None => {
+        // The largest difference would be the reference's error, and not the codec's.
+        (_, Noise::Bounded { input, .. }) if input > 2.0 * best.hypothesis.codec.step() => format!(
+            "The true normals are known only to {} degrees, so smaller errors would not show",
+            degrees(input.to_degrees())
+        ),
+        _ => {
             let explained = best.outcomes.iter().filter(|it| it.status != Status::Outlier);
             format!(
                 "The largest error is {} degrees",

@@ -404,3 +404,10 @@ fn depth_passes_neither_a_tilted_mesh_under_bumps_nor_a_few_blended_edges() {
         assert_eq!(case.outcome(), Outcome::Declined, "{case:?}");
     }
 }
+
+#[test]
+fn a_coarse_reference_is_not_reported_as_the_error_of_a_fine_format() {
+    let first_line = |aid| diagnosis(case(1, SIGNED_OCT, "none", aid)).report()[0].clone();
+    assert!(first_line(Aid::Reference).contains("The largest error is 0.003"));
+    assert!(first_line(Aid::ByteReference).contains("known only to 0.4"));
+}
