@@ -14,7 +14,7 @@ use crate::{
     catalogue::{Encoding, Fault, Format, Preset},
     gpu::{Gpu, GpuOptions, compiler},
     import,
-    inspect::check::{self, Mark, Part},
+    inspect::check::{self, Mark, MeshPiece},
     io::limits,
     lessons::{BuiltIn, Lesson, Placement, Presentation},
     registry::Choice,
@@ -194,7 +194,7 @@ pub struct FrameFlags {
     mark: Option<Mark>,
     /// Draw only this part of the model, as `octalab check` names it
     #[arg(long, value_name = "MESH[:TRIANGLE]", requires = "model", value_parser = values::part)]
-    part: Option<Part>,
+    part: Option<MeshPiece>,
     /// The lighting model [default: half-lambert, but studio in showroom and hall]
     #[arg(long, value_name = "NAME", value_parser = choice::<Shading>())]
     pub shading: Option<Shading>,

@@ -15,7 +15,7 @@ use super::{
 use crate::{
     inspect::{
         check::{Finding, FindingKind, RepairPolicy},
-        fix::{self, Channel, Outcome, Request},
+        fix::{self, Channel, FixReport, Request},
     },
     io::outputs,
 };
@@ -50,7 +50,7 @@ impl Fix {
         let Self { file: input, out, repair, skip, .. } = &self;
         let request =
             Request { input, out, flip: self.flip, directx_maps: self.directx_maps, repair, skip };
-        let Outcome { fixed, left, unread, file } = fix::fix(&request)?;
+        let FixReport { fixed, left, unread, file } = fix::fix(&request)?;
         if let Some((bytes, kind)) = &file {
             outputs::write(out, *kind, |file| Ok(file.write_all(bytes)?))?;
         }

@@ -19,7 +19,7 @@ use crate::{
         limits,
         outputs::{self, PNG},
     },
-    measure::{DEFAULT_SAMPLES, Measurement, Sample, direction_file, measure, plots, seen},
+    measure::{DEFAULT_SAMPLES, Directions, Measurement, direction_file, measure, plots, seen},
     registry::Choice,
     render::{Precision, RoundTrip, is_available},
 };
@@ -68,8 +68,8 @@ impl Measure {
         self.mode.fault.map_or(Ok(()), Fault::check_needs_no_frame).map_err(usage)?;
         let one = (!self.all).then(|| self.mode.mode()).transpose()?;
         let sample =
-            self.directions.as_deref().map_or(Ok(Sample::Uniform(self.samples)), |path| {
-                direction_file::read(path).map(Sample::Given)
+            self.directions.as_deref().map_or(Ok(Directions::Uniform(self.samples)), |path| {
+                direction_file::read(path).map(Directions::Given)
             })?;
         self.plot.iter().try_for_each(|path| outputs::check(path, PNG))?;
         let gpu = Gpu::headless(options)?;
@@ -125,7 +125,7 @@ impl Measure {
 }
 
 /// Scripts read the CSV's header, so that keeps its words.
-fn table(results: &[Measurement], sample: &Sample, is_csv: bool) -> Table {
+fn table(results: &[Measurement], sample: &Directions, is_csv: bool) -> Table {
     let is_short = |result: &Measurement| !is_csv && result.error.max_length_error > 0.01;
     let has_fault = results.iter().any(|it| it.mode.fault() != Fault::none() || is_short(it));
     let mut table = Table::default();
@@ -156,7 +156,7 @@ fn table(results: &[Measurement], sample: &Sample, is_csv: bool) -> Table {
     );
     for result @ Measurement { mode, error, special, visible, blended, motion } in results {
         let domain =
-            if matches!(sample, Sample::Given(_)) { "given" } else { mode.domain().name() };
+            if matches!(sample, Directions::Given(_)) { "given" } else { mode.domain().name() };
         let mut row = vec![mode.codec().to_string(), mode.format().to_string(), domain.into()];
         row.extend(
             [mode.bits(), mode.format().bytes_per_pixel(), result.spare_bits()]

@@ -7,7 +7,7 @@ use glam::DVec3;
 
 use crate::{
     catalogue::unit_direction,
-    inspect::check::{Mark, Part},
+    inspect::check::{Mark, MeshPiece},
     io::{files, limits},
     lessons::Lesson,
     registry::Choice,
@@ -96,8 +96,8 @@ pub fn size(text: &str) -> Result<Size, String> {
     Ok(Size { width: side(width)?, height: side(height)? })
 }
 
-pub fn part(text: &str) -> Result<Part, std::num::ParseIntError> {
+pub fn part(text: &str) -> Result<MeshPiece, std::num::ParseIntError> {
     let (mesh, triangle) =
         text.split_once(':').map_or((text, None), |(mesh, triangle)| (mesh, Some(triangle)));
-    Ok(Part { mesh: mesh.parse()?, triangle: triangle.map(str::parse).transpose()? })
+    Ok(MeshPiece { mesh: mesh.parse()?, triangle: triangle.map(str::parse).transpose()? })
 }

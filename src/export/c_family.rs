@@ -1,7 +1,7 @@
 //! The languages whose statements are GLSL's. The codecs keep to the part in which only names differ.
 
 use super::{each_line, renamed};
-use crate::render::listing::tokens;
+use crate::user_codec::syntax::pieces;
 
 const FLOAT_VECTORS: [(&str, &str); 4] =
     [("vec2", "float2"), ("vec3", "float3"), ("vec4", "float4"), ("atan", "atan2")];
@@ -10,7 +10,7 @@ const FLOAT_VECTORS: [(&str, &str); 4] =
 /// shader too, so each declaration says `highp` itself.
 pub fn glsl(glsl: &str) -> String {
     each_line(glsl, |line| {
-        let tokens: Vec<_> = tokens(line).chain([""]).collect();
+        let tokens: Vec<_> = pieces(line).chain([""]).collect();
         let is_declaration = |pair: &[&str]| {
             ["int", "float", "vec2", "vec3", "vec4"].contains(&pair[0]) && pair[1] == " "
         };
@@ -73,7 +73,7 @@ pub fn cpp(glsl: &str, prefix: &str, has_ray_space: bool) -> String {
 
 /// Swizzles become calls, and literals stay 32-bit.
 pub(super) fn with_cpp_expressions(line: &str) -> String {
-    let tokens: Vec<_> = ["", ""].into_iter().chain(tokens(line)).collect();
+    let tokens: Vec<_> = ["", ""].into_iter().chain(pieces(line)).collect();
     let is_digits = |token: &str| token.parse::<u64>().is_ok();
     let suffix = |window: &[&str]| match *window {
         [_, dot, "xy" | "yx" | "xyz"] if dot.ends_with('.') => "()",

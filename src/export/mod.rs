@@ -20,10 +20,11 @@ use crate::{
     registry::{Choice, choices},
     render::{
         Mode, Space, dump,
-        listing::{self, Item, is_comment, tokens},
+        listing::{self, Item, is_comment},
         shaders::{CODEC_FUNCTIONS, Role, Shader},
     },
     scene::Scene,
+    user_codec::syntax::pieces,
 };
 
 /// Of the contract at the top of each file.
@@ -78,7 +79,7 @@ impl Prefix {
     fn applied_to(&self, items: &[Item]) -> String {
         let is_defined = |token: &str| items.iter().any(|item| item.name.as_deref() == Some(token));
         each_line(&listing::joined(items), |line| {
-            tokens(line)
+            pieces(line)
                 .flat_map(|token| [if is_defined(token) { &self.0 } else { "" }, token])
                 .collect()
         })
@@ -175,7 +176,7 @@ fn each_line(text: &str, mut rewrite: impl FnMut(&str) -> String) -> String {
 }
 
 fn renamed(line: &str, names: &[(&str, &str)]) -> String {
-    tokens(line)
+    pieces(line)
         .map(|token| names.iter().find(|(from, _)| *from == token).map_or(token, |(_, to)| to))
         .collect()
 }

@@ -5,7 +5,7 @@ use glam::DVec3;
 
 use crate::{
     registry::Choice,
-    render::{ErrorScale, Shading, Space, VertexStorage, listing::tokens},
+    render::{ErrorScale, Shading, Space, VertexStorage},
     scene::Camera,
 };
 
@@ -51,7 +51,7 @@ impl Step {
     pub fn speaks_of_axes(&self) -> bool {
         [self.caption, self.try_this]
             .into_iter()
-            .flat_map(tokens)
+            .flat_map(|text| text.split(|it: char| !it.is_alphanumeric()))
             .any(|word| ["x", "y", "z", "X", "Y", "Z"].contains(&word))
     }
 }

@@ -9,7 +9,7 @@ use glam::{DMat3, DVec3};
 use super::{BuiltIn, Place, arrows, explorer::Explorer};
 use crate::{
     catalogue::Fault,
-    inspect::check::{Mark, Part, Viewpoint},
+    inspect::check::{Mark, MeshPiece, Viewpoint},
     registry::Choice,
     render::{
         Compare, CompareStyle, Effect, Effects, Light, Mode, Renderer, Settings, Shading, Size,
@@ -40,7 +40,7 @@ pub struct Placement {
     pub fov_deg: Option<f64>,
     pub light: Option<Light>,
     pub mark: Option<Mark>,
-    pub part: Option<Part>,
+    pub part: Option<MeshPiece>,
     pub stretch: Option<f32>,
     pub pivot: Option<f32>,
 }

@@ -8,8 +8,8 @@ use image::{DynamicImage, RgbaImage, imageops};
 use nv_flip::FlipImageRgb8;
 
 use super::{
+    layers::{Framing, MaterialLayer},
     seen,
-    subjects::{Framing, Subject},
 };
 use crate::{
     catalogue::angle_deg,
@@ -121,7 +121,7 @@ pub fn candidates(gpu: &Gpu, space: Option<Space>, own: Option<Mode>) -> Result<
 
 /// How often [`advise`] calls `advance`.
 pub fn steps(renderer: &Renderer, modes: &[Mode]) -> usize {
-    let count = Subject::all(renderer.scene()).len();
+    let count = MaterialLayer::all(renderer.scene()).len();
     count + count.min(HARDEST) * (modes.len() - 1)
 }
 
@@ -136,9 +136,9 @@ pub fn advise(
 ) -> Result<Advice> {
     let scene = renderer.scene().clone();
     let (mut judged, mut unseen) = (Vec::new(), Vec::new());
-    for subject in Subject::all(&scene) {
-        renderer.set_scene(Arc::new(subject.alone(&scene)));
-        let (framing, name) = (Framing::of(renderer.scene()), subject.name(&scene));
+    for layer in MaterialLayer::all(&scene) {
+        renderer.set_scene(Arc::new(layer.alone(&scene)));
+        let (framing, name) = (Framing::of(renderer.scene()), layer.name(&scene));
         let turned = TURNS.map(|(right, up)| {
             let mut camera = settings.camera;
             (right != 0.0).then(|| camera.orbit(dvec2(right, up)));
@@ -160,7 +160,7 @@ pub fn advise(
             }
         }
         match worst {
-            Some((trial, cameras)) => judged.push((trial, subject, cameras)),
+            Some((trial, cameras)) => judged.push((trial, layer, cameras)),
             None => unseen.push(name),
         }
         advance();
@@ -172,8 +172,8 @@ pub fn advise(
     judged.sort_by(|a, b| b.0.visibility().total_cmp(&a.0.visibility()));
 
     let mut trials = vec![judged[0].0.clone()];
-    for (first, subject, cameras) in judged.iter().take(HARDEST) {
-        renderer.set_scene(Arc::new(subject.alone(&scene)));
+    for (first, layer, cameras) in judged.iter().take(HARDEST) {
+        renderer.set_scene(Arc::new(layer.alone(&scene)));
         for (index, mode) in modes.iter().enumerate().skip(1) {
             let trial = worst_view(
                 renderer,

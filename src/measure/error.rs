@@ -10,13 +10,13 @@ use crate::{
 
 pub const DEFAULT_SAMPLES: usize = 1_000_000;
 
-pub enum Sample {
+pub enum Directions {
     /// This many, seeded, over each encoding's own domain.
     Uniform(usize),
     Given(Vec<DVec3>),
 }
 
-impl Sample {
+impl Directions {
     pub fn count(&self) -> usize {
         match self {
             Self::Uniform(count) => *count,
@@ -45,13 +45,13 @@ impl Measurement {
 
     /// Fails if any direction is more than `limit_deg` off or gives NaN. A user's own directions are
     /// judged alone, and random ones together with the axes and the seams, which they never hit.
-    pub fn check(&self, trip: &mut RoundTrip, sample: &Sample, limit_deg: f64) -> Result<()> {
+    pub fn check(&self, trip: &mut RoundTrip, sample: &Directions, limit_deg: f64) -> Result<()> {
         let (mode, spelt) = (&self.mode, |n: DVec3| probe::vector(&n.to_array(), 4));
         let (errors, normals) = match sample {
-            Sample::Uniform(_) => {
+            Directions::Uniform(_) => {
                 (vec![self.error, self.special], &directions::special(mode.domain()))
             }
-            Sample::Given(given) => (vec![self.error], given),
+            Directions::Given(given) => (vec![self.error], given),
         };
         for ErrorSummary { max_deg, worst, .. } in errors {
             ensure!(
@@ -80,7 +80,7 @@ impl Measurement {
 pub fn measure(
     trip: &mut RoundTrip,
     modes: &[Mode],
-    sample: &Sample,
+    sample: &Directions,
     advance: impl Fn(usize),
 ) -> Result<Vec<Measurement>> {
     let mut results = Vec::new();
@@ -88,8 +88,8 @@ pub fn measure(
         let modes: Vec<_> = modes.iter().filter(|mode| mode.domain() == domain).collect();
         let directions = match sample {
             _ if modes.is_empty() => continue,
-            Sample::Uniform(count) => &directions::uniform(*count, domain),
-            Sample::Given(directions) => directions,
+            Directions::Uniform(count) => &directions::uniform(*count, domain),
+            Directions::Given(directions) => directions,
         };
         let special = directions::special(domain);
         for mode in modes {

@@ -5,8 +5,8 @@ pub mod bench;
 pub mod contact_sheet;
 pub mod direction_file;
 mod error;
+mod layers;
 pub mod plots;
 pub mod seen;
-mod subjects;
 
-pub use error::{DEFAULT_SAMPLES, Measurement, Sample, error_over, measure};
+pub use error::{DEFAULT_SAMPLES, Directions, Measurement, error_over, measure};

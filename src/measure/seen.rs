@@ -22,7 +22,7 @@ const STEP_DEG: f64 = 0.05;
 const CAMERAS: usize = 256;
 
 /// What one camera sees.
-pub struct View {
+pub struct CameraSamples {
     camera: Camera,
     to_eye: Vec<DVec3>,
     normals: Vec<DVec3>,
@@ -30,7 +30,7 @@ pub struct View {
 }
 
 /// Seeded, with about `samples` pixels in all.
-pub fn views(samples: usize) -> Vec<View> {
+pub fn views(samples: usize) -> Vec<CameraSamples> {
     let random = &mut Rng::with_seed(1);
     let each = samples.div_ceil(CAMERAS).clamp(1024, RoundTrip::BATCH).min(samples);
     let view = |_| {
@@ -40,7 +40,8 @@ pub fn views(samples: usize) -> Vec<View> {
             ..Camera::new(DVec3::ZERO, direction(random))
         };
         let to_world = DMat3::from_mat4(camera.world_to_view()).transpose();
-        let mut view = View { camera, to_eye: Vec::new(), normals: Vec::new(), decals: Vec::new() };
+        let mut view =
+            CameraSamples { camera, to_eye: Vec::new(), normals: Vec::new(), decals: Vec::new() };
         for _ in 0..each {
             let [x, y] =
                 [16.0 / 9.0, 1.0].map(|it| it * camera.half_height() * (2.0 * random.f64() - 1.0));
@@ -64,14 +65,18 @@ fn tilted(n: DVec3, degrees: f64, random: &mut Rng) -> DVec3 {
     DQuat::from_axis_angle(n.cross(direction(random)).normalize(), degrees.to_radians()) * n
 }
 
-impl View {
+impl CameraSamples {
     fn sight(&self) -> Sight<'_> {
         Sight { camera: self.camera, to_eye: &self.to_eye }
     }
 }
 
 /// Of the normals that can be seen, which in view space and ray space are not all normals.
-pub fn visible_error(trip: &mut RoundTrip, mode: &Mode, views: &[View]) -> Result<ErrorSummary> {
+pub fn visible_error(
+    trip: &mut RoundTrip,
+    mode: &Mode,
+    views: &[CameraSamples],
+) -> Result<ErrorSummary> {
     let mut tally = Tally::default();
     for view in views {
         let returned = trip.send_seen(mode, &view.normals, Some(view.sight()), None)?;
@@ -85,7 +90,7 @@ pub fn visible_error(trip: &mut RoundTrip, mode: &Mode, views: &[View]) -> Resul
 pub fn blend_error(
     trip: &mut RoundTrip,
     mode: &Mode,
-    views: &[View],
+    views: &[CameraSamples],
 ) -> Result<Option<ErrorSummary>> {
     if !mode.format().can_be_blended() {
         return Ok(None);
@@ -109,7 +114,7 @@ pub fn blend_error(
 pub fn motion_errors(
     trip: &mut RoundTrip,
     mode: &Mode,
-    views: &[View],
+    views: &[CameraSamples],
 ) -> Result<[ErrorSummary; 2]> {
     let mut tallies = [Tally::default(), Tally::default()];
     for view in views {

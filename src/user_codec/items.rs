@@ -4,7 +4,9 @@
 
 use std::ops::Range;
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashSet;
+
+use super::syntax::{is_word, pieces, reachable};
 
 /// A top-level function or declaration.
 pub struct Item<'a> {
@@ -37,24 +39,8 @@ pub fn without_comments(mut text: &str) -> String {
 
 /// Words and single marks, without the lines that are directives.
 pub fn tokens(text: &str) -> impl Iterator<Item = &str> {
-    text.lines().filter(|line| !line.trim_start().starts_with('#')).flat_map(|mut rest| {
-        std::iter::from_fn(move || {
-            rest = rest.trim_start();
-            let first = rest.chars().next()?;
-            let end = if is_word(first) {
-                rest.find(|next| !is_word(next)).unwrap_or(rest.len())
-            } else {
-                first.len_utf8()
-            };
-            let (token, after) = rest.split_at(end);
-            rest = after;
-            Some(token)
-        })
-    })
-}
-
-pub fn is_word(letter: char) -> bool {
-    letter.is_alphanumeric() || letter == '_'
+    let code = text.lines().filter(|line| !line.trim_start().starts_with('#'));
+    code.flat_map(pieces).filter(|piece| !piece.trim().is_empty())
 }
 
 pub fn is_name(token: &str) -> bool {
@@ -177,20 +163,10 @@ impl<'a> Item<'a> {
 /// `text` with each item as `keep` rewrites it, if `code` needs it. Every line keeps its number.
 pub fn needed_by(text: &str, code: &str, keep: impl Fn(&Item, &str) -> String) -> String {
     let items = split(text);
-    let mut definers: HashMap<_, Vec<_>> = HashMap::default();
-    for (index, item) in items.iter().enumerate() {
-        item.names()
-            .into_iter()
-            .filter(|name| *name != "main")
-            .for_each(|name| definers.entry(name).or_default().push(index));
-    }
-    let (mut kept, mut wanted) = (HashSet::default(), Vec::from_iter(tokens(code)));
-    while let Some(name) = wanted.pop() {
-        for index in definers.remove(name).unwrap_or_default() {
-            kept.insert(index);
-            wanted.extend(&items[index].tokens);
-        }
-    }
+    let definitions = items.iter().enumerate().flat_map(|(index, item)| {
+        item.names().into_iter().filter(|name| *name != "main").map(move |name| (name, index))
+    });
+    let kept = reachable(definitions, tokens(code).collect(), |index| items[index].tokens.clone());
     let (mut result, mut end) = (String::new(), 0);
     for (index, item) in items.iter().enumerate() {
         let own = &text[item.span.clone()];

@@ -9,6 +9,7 @@ mod link;
 mod preprocess;
 mod program;
 mod source;
+pub mod syntax;
 mod wgsl;
 
 use std::{

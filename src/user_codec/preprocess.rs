@@ -9,7 +9,7 @@ use std::{
 use anyhow::{Result, ensure};
 use foldhash::HashMap;
 
-use super::{Define, Language, Request, items};
+use super::{Define, Language, Request, items, syntax::pieces};
 use crate::{
     gpu::compiler::{self, Compiler},
     io::{files, limits},
@@ -134,9 +134,8 @@ fn tidied(text: &str, defines: &[Define], met: &mut Met) -> String {
             (None, _) => false,
         };
         if !is_left_out {
-            for piece in line.split_inclusive(|it| !items::is_word(it)) {
-                let name = piece.trim_end_matches(|it| !items::is_word(it));
-                result += &if is_given(name) { alias(piece) } else { piece.into() };
+            for piece in pieces(line) {
+                result += &if is_given(piece) { alias(piece) } else { piece.into() };
             }
         }
         result.push('\n');

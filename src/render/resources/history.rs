@@ -15,9 +15,9 @@ const MOVING_SHARE: f32 = 0.2;
 
 /// One of the frames that are averaged. The first has no jitter, so it is the frame with no TAA.
 #[derive(Clone, Copy, Default)]
-pub struct Sample(u32);
+pub struct TaaSample(u32);
 
-impl Sample {
+impl TaaSample {
     /// How far the picture is moved, in pixels. The points are Halton's, in the bases 2 and 3.
     pub fn jitter(self) -> DVec2 {
         let halton = |base: u32| {
@@ -41,7 +41,7 @@ impl Sample {
 pub struct History {
     settings: Settings,
     size: Size,
-    pub sample: Sample,
+    pub sample: TaaSample,
     /// The new frame's share of the average. At zero the picture has settled.
     pub share: f32,
     /// The last frame's camera, if it or the lamps have moved since.
@@ -59,7 +59,7 @@ impl History {
         let new = Self {
             settings: settings.clone(),
             size,
-            sample: Sample(0),
+            sample: TaaSample(0),
             share: 1.0,
             moved_from: None,
             targets: None,
@@ -67,7 +67,7 @@ impl History {
             has_moved: false,
         };
         let Some(last) = last.filter(|last| last.leads_to(settings, size)) else { return new };
-        let sample = Sample((last.sample.0 + 1) % settings.taa_frames);
+        let sample = TaaSample((last.sample.0 + 1) % settings.taa_frames);
         if last.settings != *settings {
             let share = MOVING_SHARE.max(last.share / (1.0 + last.share));
             let moved_from = Some(last.settings.camera);

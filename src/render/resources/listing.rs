@@ -5,6 +5,8 @@
 
 use foldhash::HashSet;
 
+use crate::user_codec::syntax::{pieces, reachable};
+
 /// A function, a constant, a declaration or a file's heading, with its comments.
 #[derive(Default)]
 pub struct Item {
@@ -63,20 +65,13 @@ pub fn items<'a>(
 }
 
 /// The `roots` and all that they need, in the order given.
-pub fn needed(mut items: Vec<Item>, roots: &[&str]) -> Vec<Item> {
-    let (mut wanted, mut count) = (HashSet::from_iter(roots.iter().copied().map(String::from)), 0);
-    let is_kept = |item: &Item, wanted: &HashSet<String>| {
-        item.name.as_ref().is_none_or(|name| wanted.contains(name))
-    };
-    while std::mem::replace(&mut count, wanted.len()) < wanted.len() {
-        for item in items.iter().rev() {
-            if is_kept(item, &wanted) {
-                wanted.extend(code_lines(&item.text).flat_map(tokens).map(String::from));
-            }
-        }
-    }
-    items.retain(|item| is_kept(item, &wanted));
-    items
+pub fn needed(items: Vec<Item>, roots: &[&str]) -> Vec<Item> {
+    let uses = |index: usize| code_lines(&items[index].text).flat_map(pieces);
+    let definitions = (0..items.len()).filter_map(|at| Some((items[at].name.as_deref()?, at)));
+    let unnamed = (0..items.len()).filter(|&at| items[at].name.is_none());
+    let kept = reachable(definitions, unnamed.flat_map(uses).chain(roots.to_vec()).collect(), uses);
+    let is_kept = |(index, item): &(usize, Item)| item.name.is_none() || kept.contains(index);
+    items.into_iter().enumerate().filter(is_kept).map(|(_, item)| item).collect()
 }
 
 /// With a blank line between items, unless both are a single line.
@@ -112,14 +107,4 @@ pub fn code_lines(text: &str) -> impl Iterator<Item = &str> {
 /// The name that a top-level line declares.
 pub fn declared_name(line: &str) -> Option<&str> {
     line.split(['(', '=', ';', '{', '[', '<']).next()?.split_whitespace().next_back()
-}
-
-/// Splits text into identifiers and what lies between them.
-pub fn tokens(text: &str) -> impl Iterator<Item = &str> {
-    let is_word = |byte: &u8| byte.is_ascii_alphanumeric() || *byte == b'_';
-    let mut start = 0;
-    text.as_bytes().chunk_by(move |a, b| is_word(a) == is_word(b)).map(move |run| {
-        start += run.len();
-        &text[start - run.len()..start]
-    })
 }

@@ -3,7 +3,7 @@
 use bytemuck::{Pod, Zeroable};
 use glam::{DMat3, DMat4, DVec2, Mat4, Vec2, Vec3, Vec4, dvec2};
 
-use super::history::Sample;
+use super::history::TaaSample;
 
 use crate::{
     render::{ErrorScale, Settings, Size, aspect},
@@ -38,7 +38,7 @@ pub struct FrameUniform {
 }
 
 impl FrameUniform {
-    pub fn new(settings: &Settings, scene: &Scene, size: Size, sample: Sample) -> Self {
+    pub fn new(settings: &Settings, scene: &Scene, size: Size, sample: TaaSample) -> Self {
         let color = |stop| {
             Vec3::from(ErrorScale::color(stop as f32 / (COLOR_STOPS - 1) as f32).map(f32::from))
                 / 255.0
@@ -77,7 +77,7 @@ fn pixels(size: Size) -> DVec2 {
     dvec2(size.width.into(), size.height.into())
 }
 
-pub fn view_to_clip(camera: &Camera, size: Size, sample: Sample) -> DMat4 {
+pub fn view_to_clip(camera: &Camera, size: Size, sample: TaaSample) -> DMat4 {
     let jitter = 2.0 * sample.jitter() / pixels(size);
     DMat4::from_translation(jitter.extend(0.0)) * camera.view_to_clip(aspect(size))
 }

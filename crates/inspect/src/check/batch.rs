@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use super::{
     FindingKind, Report, Severity,
-    inputs::{self, Glob, Input, Inputs},
+    inputs::{self, Glob, InputFile, Inputs},
     report,
 };
 use crate::{
@@ -110,7 +110,7 @@ impl Batch {
 }
 
 /// Of an image that no model uses. `None` if nothing says that it is a normal map.
-fn check_image(image: &Input, directx_maps: bool) -> Result<Option<Report>> {
+fn check_image(image: &InputFile, directx_maps: bool) -> Result<Option<Report>> {
     let holds_normals = inputs::holds_normals(&image.path);
     if !inputs::is_named_like_normal_map(&image.path) && !holds_normals.as_ref().is_ok_and(|it| *it)
     {

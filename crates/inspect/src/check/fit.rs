@@ -12,7 +12,7 @@ pub const CLOSE: f64 = 5.0;
 /// Further than a smoothed cube's normals lie, which is 25 degrees.
 pub const FAR: f64 = 30.0;
 
-pub struct Sample(pub Vec<Facet>);
+pub struct Facets(pub Vec<Facet>);
 
 /// What explains normals that lie off their surface.
 #[derive(Clone, Copy, PartialEq)]
@@ -43,7 +43,7 @@ fn trace(matrix: DMat3) -> f64 {
     matrix.x_axis.x + matrix.y_axis.y + matrix.z_axis.z
 }
 
-impl Sample {
+impl Facets {
     /// The shapes of meshes that have `count` triangles in all. The facets are sorted by the way
     /// that they face, so that the file's order does not matter.
     pub fn of<'a>(shapes: impl Iterator<Item = &'a Shape>, count: usize) -> Self {

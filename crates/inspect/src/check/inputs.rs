@@ -31,7 +31,7 @@ impl FromStr for Glob {
 
 impl Glob {
     /// Whether it matches the file, or a folder that the file is in, below the one that was named.
-    pub fn matches(&self, input: &Input) -> bool {
+    pub fn matches(&self, input: &InputFile) -> bool {
         let options =
             glob::MatchOptions { require_literal_separator: true, ..glob::MatchOptions::new() };
         input.path.ancestors().take(input.depth.max(1)).any(|path| {
@@ -44,7 +44,7 @@ impl Glob {
 }
 
 #[derive(Clone)]
-pub struct Input {
+pub struct InputFile {
     pub path: PathBuf,
     /// How far below a folder that was named it lies. It is 0 for a file that was named itself.
     pub depth: usize,
@@ -53,11 +53,11 @@ pub struct Input {
 #[derive(Default)]
 pub struct Inputs {
     /// The files that were named, and the models in the folders that were.
-    pub sure: Vec<Input>,
+    pub sure: Vec<InputFile>,
     /// The images in those folders.
-    pub images: Vec<Input>,
+    pub images: Vec<InputFile>,
     /// The folders that could not be listed, and why.
-    pub unlisted: Vec<(Input, anyhow::Error)>,
+    pub unlisted: Vec<(InputFile, anyhow::Error)>,
     /// Links that lead nowhere, and are not named like a model or an image.
     pub broken_links: Vec<PathBuf>,
 }
@@ -68,16 +68,17 @@ impl Inputs {
         let (mut inputs, mut seen) = (Self::default(), BTreeSet::new());
         let (folders, named): (Vec<_>, Vec<_>) = paths.iter().partition(|path| path.is_dir());
         let named = named.into_iter().filter(|path| seen.insert(identity(path)));
-        inputs.sure.extend(named.map(|path| Input { path: path.clone(), depth: 0 }));
+        inputs.sure.extend(named.map(|path| InputFile { path: path.clone(), depth: 0 }));
         for folder in folders {
             let mut entries =
                 WalkDir::new(folder).follow_links(true).sort_by_file_name().into_iter();
             while let Some(entry) = entries.next() {
                 let input = match &entry {
-                    Ok(entry) => Input { path: entry.path().into(), depth: entry.depth() },
-                    Err(error) => {
-                        Input { path: error.path().unwrap_or(folder).into(), depth: error.depth() }
-                    }
+                    Ok(entry) => InputFile { path: entry.path().into(), depth: entry.depth() },
+                    Err(error) => InputFile {
+                        path: error.path().unwrap_or(folder).into(),
+                        depth: error.depth(),
+                    },
                 };
                 let is_hidden = input
                     .path

@@ -30,7 +30,7 @@ pub use kinds::{Cause, FindingKind, RepairPolicy, Severity};
 pub use maps::MapVerdict;
 pub use needs::Need;
 pub use repair::{MeshRepair, Recode, Repair};
-pub use viewpoint::{Mark, Part, Viewpoint};
+pub use viewpoint::{Mark, MeshPiece, Viewpoint};
 
 use self::{
     defect::Defect,

@@ -5,7 +5,7 @@ use glam::{DMat3, DVec3, Vec3};
 
 use super::{
     Cause, Defect, MeshRepair, Model, PlacedMesh, Results, Topology,
-    fit::{CLOSE, Explanation, FAR, Sample},
+    fit::{CLOSE, Explanation, FAR, Facets},
     shells::Shells,
 };
 use crate::{
@@ -20,7 +20,7 @@ use crate::{
 /// Meshes that are judged as one surface: an object, however it is split into primitives.
 struct Surface<'a> {
     meshes: Vec<&'a PlacedMesh<'a>>,
-    sample: Sample,
+    sample: Facets,
     explanation: Option<Explanation>,
     is_whole_object: bool,
 }
@@ -116,7 +116,7 @@ impl<'a> Surface<'a> {
         let shapes: Vec<_> = meshes.iter().map(|placed| (*placed, stored_shape(placed))).collect();
         let surface = |parts: &[&(&'a PlacedMesh<'a>, Shape)]| {
             let count = parts.iter().map(|(placed, _)| placed.numbers().len()).sum();
-            let sample = Sample::of(parts.iter().map(|(_, shape)| shape), count);
+            let sample = Facets::of(parts.iter().map(|(_, shape)| shape), count);
             Self {
                 meshes: parts.iter().map(|it| it.0).collect(),
                 explanation: sample.explanation(),
@@ -195,7 +195,7 @@ fn stored_shape(placed: &PlacedMesh) -> Shape {
 
 fn morph_targets(placed: &PlacedMesh, at_rest: f64) -> impl Iterator<Item = Defect> {
     let judge = move |(target, shape): (usize, &Shape)| {
-        let sample = Sample::of([shape].into_iter(), 0);
+        let sample = Facets::of([shape].into_iter(), 0);
         let before = sample.error(DMat3::IDENTITY);
         if shape.0.len() < 8 || before < at_rest + 2.0 * CLOSE {
             return None;
@@ -204,7 +204,7 @@ fn morph_targets(placed: &PlacedMesh, at_rest: f64) -> impl Iterator<Item = Defe
         let [fitted, held_out] = sample.halves();
         let matrix = fitted.best_axes();
         let as_whole =
-            Sample(shape.0.iter().map(|it| Facet { base: [Vec3::ZERO; 3], ..*it }).collect());
+            Facets(shape.0.iter().map(|it| Facet { base: [Vec3::ZERO; 3], ..*it }).collect());
         let defect = |cause| {
             Defect::on(placed, placed.indices(), cause)
                 .measured(format!("target {target} is {before:.0} degrees off"))

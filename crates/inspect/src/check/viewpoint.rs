@@ -15,7 +15,7 @@ pub struct Viewpoint {
     /// A mode to compare with [`Viewpoint::MODE`], whose fault undoes the model's.
     pub beside: Option<&'static str>,
     pub mark: Option<Mark>,
-    pub part: Option<Part>,
+    pub part: Option<MeshPiece>,
     pub directx_maps: bool,
 }
 
@@ -28,12 +28,12 @@ pub struct Mark {
 
 /// A mesh, or only its connected piece that has this triangle.
 #[derive(Clone, Copy, PartialEq)]
-pub struct Part {
+pub struct MeshPiece {
     pub mesh: usize,
     pub triangle: Option<usize>,
 }
 
-impl Part {
+impl MeshPiece {
     /// The triangles, in order. `None` if the scene has no such part.
     fn triangles(self, scene: &Scene) -> Option<Vec<usize>> {
         let mesh = scene.meshes.get(self.mesh)?;
@@ -106,7 +106,7 @@ impl Viewpoint {
 
         // Other pieces of the mesh could hide the fault, unless they have it too.
         let is_partial = triangles.len() < placed.mesh.triangles.len();
-        let part = Part { mesh: placed.index, triangle: is_partial.then_some(best) };
+        let part = MeshPiece { mesh: placed.index, triangle: is_partial.then_some(best) };
         let drawn = part.triangles(scene).unwrap_or_default();
         let shown = Vec::from_iter(triangles.iter().filter(|it| drawn.binary_search(it).is_ok()));
         let points = || shown.iter().flat_map(|&&index| corners(index));
@@ -153,7 +153,7 @@ impl Viewpoint {
             shlex::try_quote(&model).unwrap_or_default()
         };
         let flags = [
-            self.part.map(|Part { mesh, triangle }| {
+            self.part.map(|MeshPiece { mesh, triangle }| {
                 format!("--part {mesh}{}", triangle.map_or(String::new(), |it| format!(":{it}")))
             }),
             self.directx_maps.then(|| "--directx-maps".into()),

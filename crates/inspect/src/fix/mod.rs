@@ -44,7 +44,7 @@ pub struct Request<'a> {
 }
 
 #[derive(Default)]
-pub struct Outcome {
+pub struct FixReport {
     pub fixed: Vec<Finding>,
     /// What `check` finds in the result, and what a repair could not reach.
     pub left: Vec<Finding>,
@@ -73,21 +73,21 @@ struct Version<'a> {
 
 /// What a repair changes. It is the same in every version of a file.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Subject {
+enum RepairTarget {
     MapOfMaterial(usize),
     Primitive(Option<[usize; 2]>),
 }
 
 struct Fixer<'a> {
     request: &'a Request<'a>,
-    outcome: Outcome,
+    outcome: FixReport,
     /// No repair is made twice, so the rounds come to an end.
-    made: HashSet<(Cause, Subject)>,
+    made: HashSet<(Cause, RepairTarget)>,
     /// For each cause, whether it was a note beside a fault of its kind when it was first found.
     is_side_note: HashMap<Cause, bool>,
 }
 
-pub fn fix(request: &Request) -> Result<Outcome> {
+pub fn fix(request: &Request) -> Result<FixReport> {
     let Request { input, out, .. } = *request;
     let (kind, bytes) = (FileKind::of(input)?, files::read(input, limits::FILE_BYTES)?);
     let (notes, mut version) = (map::png_notes(&bytes), Version::read(input, bytes, request)?);
@@ -96,7 +96,7 @@ pub fn fix(request: &Request) -> Result<Outcome> {
         FileKind::Map => map::file_type(input, out)?,
         FileKind::Gltf => gltf::file_type(&version.bytes, out)?,
         FileKind::Obj | FileKind::Fbx => {
-            return Ok(Outcome { left: version.report.findings, unread, ..Outcome::default() });
+            return Ok(FixReport { left: version.report.findings, unread, ..FixReport::default() });
         }
     };
     // The model moves first, so that what is left is found where the result will be.
@@ -110,7 +110,7 @@ pub fn fix(request: &Request) -> Result<Outcome> {
     let is_blocks = |finding: &mut Finding| finding.cause == Cause::JpegBlocks;
     let left = version.report.findings.extract_if(.., is_blocks).collect();
 
-    let outcome = Outcome { left, unread, ..Outcome::default() };
+    let outcome = FixReport { left, unread, ..FixReport::default() };
     let mut fixer =
         Fixer { request, outcome, made: HashSet::default(), is_side_note: HashMap::default() };
     version = fixer.repaired(version)?;
@@ -133,7 +133,7 @@ pub fn fix(request: &Request) -> Result<Outcome> {
     report.findings.retain_mut(|finding| !is_blocks(finding));
     outcome.left.splice(..0, report.findings);
     outcome.left.sort_by_key(|finding| finding.severity);
-    Ok(Outcome { file: Some((bytes, file_type)), ..outcome })
+    Ok(FixReport { file: Some((bytes, file_type)), ..outcome })
 }
 
 impl<'a> Version<'a> {
@@ -183,9 +183,9 @@ impl<'a> Fixer<'a> {
         scene: &Scene,
         editor: &dyn Editor,
     ) -> Vec<Finding> {
-        let subject = |repair: &Repair| match *repair {
-            Repair::Map(material, _) => Subject::MapOfMaterial(material),
-            Repair::Mesh(mesh, _) => Subject::Primitive(scene.meshes[mesh].primitive),
+        let target = |repair: &Repair| match *repair {
+            Repair::Map(material, _) => RepairTarget::MapOfMaterial(material),
+            Repair::Mesh(mesh, _) => RepairTarget::Primitive(scene.meshes[mesh].primitive),
         };
         let is_fault = |finding: &&Finding| finding.cause.severity() != Severity::Note;
         let faulty: HashSet<_> = findings.iter().filter(is_fault).map(Finding::kind).collect();
@@ -203,14 +203,14 @@ impl<'a> Fixer<'a> {
             }
             finding.repairs.retain(|repair| {
                 editor.permits(scene, repair).is_ok()
-                    && !self.made.contains(&(cause, subject(repair)))
+                    && !self.made.contains(&(cause, target(repair)))
             });
-            let subjects = Vec::from_iter(finding.repairs.iter().map(subject));
+            let targets = Vec::from_iter(finding.repairs.iter().map(target));
             let is_chosen =
-                is_wanted && !subjects.is_empty() && !subjects.iter().any(|it| busy.contains(it));
+                is_wanted && !targets.is_empty() && !targets.iter().any(|it| busy.contains(it));
             if is_chosen {
-                self.made.extend(subjects.iter().map(|subject| (cause, *subject)));
-                busy.extend(subjects);
+                self.made.extend(targets.iter().map(|target| (cause, *target)));
+                busy.extend(targets);
             }
             is_chosen
         };

@@ -18,7 +18,7 @@ pub fn fixed_with(
     out: &str,
     flip: Option<Channel>,
     repair: &[FindingKind],
-) -> Result<(Outcome, Scene)> {
+) -> Result<(FixReport, Scene)> {
     let folder = tempfile::tempdir()?;
     let (input, out) = (folder.path().join(files[0].0), folder.path().join(out));
     fs::create_dir_all(files::folder_of(&out))?;
@@ -33,7 +33,7 @@ pub fn every_repair_but_a_flip() -> Vec<FindingKind> {
     FindingKind::all().filter(|kind| *kind != FindingKind::GreenFlipped).collect()
 }
 
-fn fixed(files: &[(&str, &[u8])], out: &str, flip: Option<Channel>) -> (Outcome, Scene) {
+fn fixed(files: &[(&str, &[u8])], out: &str, flip: Option<Channel>) -> (FixReport, Scene) {
     fixed_with(files, out, flip, &every_repair_but_a_flip()).unwrap()
 }
 

@@ -57,7 +57,7 @@ pub enum Scope {
 
 /// One way in which a fault shows.
 #[derive(Clone, Copy)]
-pub struct Cause {
+pub struct CardCause {
     pub fault: &'static Fault,
     pub mistake: Mistake,
     pub scope: Scope,
@@ -78,7 +78,7 @@ pub enum PredictedTile {
     Partly(Vec<DVec3>),
 }
 
-impl Cause {
+impl CardCause {
     /// glTF gives the bitangent's formula with no space, so it does not require the sign of a mirrored node.
     pub fn is_note(&self) -> bool {
         self.mistake == Mistake::IgnoreNegativeScale
@@ -140,7 +140,7 @@ pub fn lines(fault: &Fault) -> [&'static str; 2] {
     }
 }
 
-pub fn all(version: Version) -> Vec<Cause> {
+pub fn all(version: Version) -> Vec<CardCause> {
     use {Mistake::*, Scope::*};
     const ANY: &[Scope] = &[Everywhere, StoredTangents, NoTangents];
     let rows: [(&str, &[Mistake], &[Scope]); 21] = [
@@ -179,7 +179,7 @@ pub fn all(version: Version) -> Vec<Cause> {
     for (name, mistakes, scopes) in rows {
         let fault = named(name);
         causes.extend(scopes.iter().flat_map(|&scope| {
-            mistakes.iter().map(move |&mistake| Cause { fault, mistake, scope })
+            mistakes.iter().map(move |&mistake| CardCause { fault, mistake, scope })
         }));
     }
     causes
@@ -191,7 +191,7 @@ pub fn named(name: &str) -> &'static Fault {
 }
 
 /// The vertex and fragment shaders of an engine that makes these mistakes, at some points of the unit disc.
-pub fn predict(tile: &Tile, causes: &[Cause], points: &[DVec2]) -> PredictedTile {
+pub fn predict(tile: &Tile, causes: &[CardCause], points: &[DVec2]) -> PredictedTile {
     use Mistake::*;
     let lacks_tangents = matches!(tile.code_path, CodePath::Map { has_tangents: false, .. });
     let elsewhere = if lacks_tangents { Scope::StoredTangents } else { Scope::NoTangents };

@@ -3,11 +3,11 @@
 use glam::{DVec2, DVec3, dvec2};
 
 use super::{
-    causes::{self, Cause, Mistake, PredictedTile, Scope},
+    causes::{self, CardCause, Mistake, PredictedTile, Scope},
     light::{self, POINTS, PlainTiles},
     normal_view::NormalView,
     tile::{MARGIN, Seen},
-    view::{View, correlation},
+    view::{CardView, correlation},
 };
 use crate::{
     card::{self, CodePath, SWATCH, Uvs, Version, WITNESS},
@@ -29,7 +29,7 @@ const PROBES: [DVec2; 3] = [dvec2(0.5, 0.2), dvec2(-0.4, 0.6), dvec2(-0.2, -0.7)
 
 pub struct CardEvidence<'a> {
     pub version: Version,
-    pub view: View<'a>,
+    pub view: CardView<'a>,
     pub tiles: Vec<Seen>,
     pub normal_view: Option<NormalView>,
     is_mirrored: bool,
@@ -38,7 +38,7 @@ pub struct CardEvidence<'a> {
 }
 
 pub struct CauseSet {
-    pub causes: Vec<Cause>,
+    pub causes: Vec<CardCause>,
     /// For each tile, in tolerances.
     pub misfits: Vec<f64>,
     /// The largest misfit of any tile that one of the causes changes.
@@ -62,7 +62,7 @@ impl CauseSet {
 }
 
 impl<'a> CardEvidence<'a> {
-    pub fn of(version: Version, view: View<'a>, is_mirrored: bool) -> Result<Self, CardDoubt> {
+    pub fn of(version: Version, view: CardView<'a>, is_mirrored: bool) -> Result<Self, CardDoubt> {
         let plain = PlainTiles::of(&view);
         let error = |centre| {
             let (predicted, seen) = (plain.light_at(centre).plain(), light::colors(&view, centre));
@@ -135,7 +135,7 @@ impl<'a> CardEvidence<'a> {
 
     /// The tiles that must fit before a cause is named. The seam is so often damaged that it proves only its own causes, and
     /// its damage counts as the seam's only if the same map is right without a seam.
-    fn own_tiles(&self, cause: Cause) -> Vec<usize> {
+    fn own_tiles(&self, cause: CardCause) -> Vec<usize> {
         let is_changed = |seen: &Seen| {
             causes::predict(seen.tile, &[cause], &PROBES)
                 != causes::predict(seen.tile, &[], &PROBES)
@@ -221,7 +221,7 @@ impl<'a> CardEvidence<'a> {
     }
 
     /// The causes of the best set that every alternative has too.
-    pub fn proven(&self) -> impl Iterator<Item = &Cause> {
+    pub fn proven(&self) -> impl Iterator<Item = &CardCause> {
         self.best()
             .causes
             .iter()
@@ -349,7 +349,7 @@ impl Evidence for Result<CardEvidence<'_>, CardDoubt> {
         {
             return Some(Objection::Doubt(Doubt::Card(CardDoubt::Handedness)));
         }
-        let (best, predict) = (reading.best(), |seen: &Seen, causes: &[Cause]| {
+        let (best, predict) = (reading.best(), |seen: &Seen, causes: &[CardCause]| {
             causes::predict(seen.tile, causes, &PROBES)
         });
         let is_missed = |other: &CauseSet| {

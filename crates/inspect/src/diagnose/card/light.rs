@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use glam::{DVec2, DVec3, dvec2};
 
-use super::view::View;
+use super::view::CardView;
 use crate::{
     card::{self, RADIUS, RIM},
     diagnose::fit::NormalEquations,
@@ -27,17 +27,17 @@ fn grid() -> impl Iterator<Item = DVec2> {
 }
 
 /// Averaged a little, so that dither and noise go.
-fn color(view: &View, centre: DVec2, at: DVec2) -> DVec3 {
+fn color(view: &CardView, centre: DVec2, at: DVec2) -> DVec3 {
     let taps = [DVec2::X, DVec2::Y, DVec2::NEG_X, DVec2::NEG_Y];
     taps.iter().map(|tap| view.color(centre + RADIUS * (at + 0.04 * *tap))).sum::<DVec3>() / 4.0
 }
 
-pub fn colors(view: &View, centre: DVec2) -> Vec<DVec3> {
+pub fn colors(view: &CardView, centre: DVec2) -> Vec<DVec3> {
     POINTS.iter().map(|&at| color(view, centre, at)).collect()
 }
 
 /// Whether a tile's place has the colour of the board beside it.
-fn shows_board(view: &View, centre: DVec2) -> bool {
+fn shows_board(view: &CardView, centre: DVec2) -> bool {
     let board = [-1.0, 1.0].map(|side| view.color(centre + dvec2(side * 0.44, -0.2)));
     board.iter().any(|board| size(colors(view, centre).into_iter().map(|it| it - board)) < 2.5)
 }
@@ -49,7 +49,7 @@ pub struct PlainTiles(Vec<(DVec2, Vec<DVec3>)>);
 pub struct Light(Vec<[DVec3; 3]>);
 
 impl PlainTiles {
-    pub fn of(view: &View) -> Self {
+    pub fn of(view: &CardView) -> Self {
         Self(
             card::plain_tiles()
                 .filter(|centre| !shows_board(view, *centre))

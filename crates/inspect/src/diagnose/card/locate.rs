@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use super::{
     markers,
-    view::{Match, View, bilinear, correlation},
+    view::{CardView, Match, bilinear, correlation},
 };
 use crate::{
     card::{self, MARKERS, MODULE, Version},
@@ -30,7 +30,7 @@ pub enum Search<'a> {
     Part,
     /// Markers of more than one card.
     Several,
-    Whole(Version, View<'a>),
+    Whole(Version, CardView<'a>),
 }
 
 /// One that has been read.
@@ -109,7 +109,7 @@ fn marker_at(
         if mirrored.0 > plain.0 { mirrored.1 } else { plain.1 }
     };
     let read = |version: Version| {
-        let view = View::through(picture, &refined(version, 0));
+        let view = CardView::through(picture, &refined(version, 0));
         markers::text(|x, y| {
             weights.dot(view.color(card::in_marker(0, x as f64 + 0.5, y as f64 + 0.5)))
         })
@@ -130,19 +130,19 @@ fn marker_at(
 }
 
 /// Each marker that is placed predicts the next one better.
-fn aligned<'a>(picture: &'a RgbImage, weights: DVec3, read: &[Marker]) -> Option<View<'a>> {
+fn aligned<'a>(picture: &'a RgbImage, weights: DVec3, read: &[Marker]) -> Option<CardView<'a>> {
     let Marker { version, corner: first, .. } = read.first()?;
     let (mut order, mut matches) = ([0, 1, 2, 3], Vec::new());
     let own = |corner: &usize| read.iter().find(|it| it.corner == *corner).map(|it| it.matches);
     order.sort_by_key(|it| (own(it).is_none(), MARKERS[*it].distance(MARKERS[*first]) as u32));
     for corner in order {
         let pattern = |inset: &[f64]| Pattern::of(picture, weights, *version, corner, inset);
-        let start =
-            own(&corner).or_else(|| pattern(&[0.5]).sought(View::through(picture, &matches)))?;
+        let start = own(&corner)
+            .or_else(|| pattern(&[0.5]).sought(CardView::through(picture, &matches)))?;
         let (score, corners) = pattern(&[0.15, 0.85]).refined(start);
         matches.extend((score > MIN_MATCH).then_some(corners)?);
     }
-    Some(View::through(picture, &matches))
+    Some(CardView::through(picture, &matches))
 }
 
 struct Pattern<'a> {
@@ -177,7 +177,7 @@ impl<'a> Pattern<'a> {
     }
 
     fn score(&self, corners: &[Match; 4]) -> f64 {
-        let view = View::through(self.picture, corners);
+        let view = CardView::through(self.picture, corners);
         correlation(
             &self.lightness,
             &Vec::from_iter(self.points.iter().map(|&it| self.weights.dot(view.color(it)))),
@@ -185,7 +185,7 @@ impl<'a> Pattern<'a> {
     }
 
     /// Near where `view` puts it, and at about that size.
-    fn sought(&self, view: View) -> Option<[Match; 4]> {
+    fn sought(&self, view: CardView) -> Option<[Match; 4]> {
         let placed = |shift: DVec2, scale: f64| {
             let corner = |offset: DVec2| {
                 (self.centre + 0.4 * offset, view.pixel(self.centre + shift + 0.4 * scale * offset))

@@ -6,7 +6,7 @@ use glam::{DMat3, DVec2, DVec3};
 use super::{
     causes,
     light::{self, PlainTiles},
-    view::View,
+    view::CardView,
 };
 use crate::{
     card::{self, RADIUS},
@@ -70,7 +70,7 @@ fn transfers() -> Vec<(Option<&'static str>, Transfer)> {
 
 impl NormalView {
     /// `None` for a lit picture.
-    pub fn of(view: &View, plain: &PlainTiles) -> Option<Self> {
+    pub fn of(view: &CardView, plain: &PlainTiles) -> Option<Self> {
         let tiles = Vec::from_iter(plain.centres().map(|centre| light::colors(view, centre)));
         let mean =
             |point: usize| tiles.iter().map(|it| it[point]).sum::<DVec3>() / tiles.len() as f64;
@@ -126,7 +126,7 @@ fn descend(mut best: (f64, DMat3), error: impl Fn(&DMat3) -> f64) -> (f64, DMat3
 }
 
 /// From what a smooth surface leaves over of each plain tile's own pixels. Rounding has a deviation of step / sqrt(12).
-fn bits(view: &View) -> f64 {
+fn bits(view: &CardView) -> f64 {
     let mut residuals = Vec::new();
     for centre in card::plain_tiles() {
         let terms = |at: DVec2| {

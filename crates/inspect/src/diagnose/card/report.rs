@@ -4,7 +4,7 @@ use glam::{DMat3, DVec3, dvec2};
 use image::{Rgba, RgbaImage};
 
 use super::{
-    causes::{self, Cause, Mistake, Scope},
+    causes::{self, CardCause, Mistake, Scope},
     evidence::CardEvidence,
     light::POINTS,
     normal_view::NormalView,
@@ -130,7 +130,7 @@ pub fn describe(reading: Option<&CardEvidence>, verdict: &Verdict) -> Diagnosis 
 
 fn may_be_upside_down(reading: &CardEvidence, fault: &Fault) -> bool {
     let is_everywhere =
-        |cause: &Cause| (cause.mistake, cause.scope) == (Mistake::FlipGreen, Scope::Everywhere);
+        |cause: &CardCause| (cause.mistake, cause.scope) == (Mistake::FlipGreen, Scope::Everywhere);
     reading.version == Version::One
         && reading.proven().any(|it| it.fault == fault && is_everywhere(it))
 }

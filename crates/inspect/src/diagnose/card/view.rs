@@ -9,7 +9,7 @@ use crate::{card::SIZE, diagnose::fit::NormalEquations};
 pub type Match = (DVec2, DVec2);
 
 #[derive(Clone, Copy)]
-pub struct View<'a> {
+pub struct CardView<'a> {
     picture: &'a RgbImage,
     homography: DMat3,
 }
@@ -53,7 +53,7 @@ pub fn bilinear(picture: &RgbImage, pixel: DVec2) -> DVec3 {
     row(corner.y).lerp(row(corner.y.saturating_add(1)), fraction.y)
 }
 
-impl<'a> View<'a> {
+impl<'a> CardView<'a> {
     pub fn through(picture: &'a RgbImage, matches: &[Match]) -> Self {
         Self { picture, homography: homography(matches) }
     }

@@ -11,22 +11,22 @@ use crate::io::npy::Element;
 pub const WIDTHS: std::ops::RangeInclusive<u32> = 4..=16;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Part {
+pub struct Component {
     pub channel: usize,
     /// Its lowest bit and its width. `None` is the whole channel.
     pub field: Option<(u8, u8)>,
 }
 
-/// Two or three parts.
+/// Two or three components.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Channels {
-    parts: [Part; 3],
+    parts: [Component; 3],
     count: usize,
 }
 
 impl Channels {
-    fn new(given: impl IntoIterator<Item = Part>) -> Self {
-        let (mut parts, mut count) = ([Part::default(); 3], 0);
+    fn new(given: impl IntoIterator<Item = Component>) -> Self {
+        let (mut parts, mut count) = ([Component::default(); 3], 0);
         for part in given.into_iter().take(3) {
             (parts[count], count) = (part, count + 1);
         }
@@ -34,7 +34,7 @@ impl Channels {
     }
 
     pub fn leading(count: usize) -> Self {
-        Self::new((0..count).map(|channel| Part { channel, field: None }))
+        Self::new((0..count).map(|channel| Component { channel, field: None }))
     }
 
     /// The usual ones first. Another order only mirrors the normals, which a fit finds.
@@ -47,7 +47,9 @@ impl Channels {
             for lowest in 0..=32 - widths.iter().sum::<u8>() {
                 let field = |at: usize| (lowest + widths[..at].iter().sum::<u8>(), widths[at]);
                 all.extend((0..4).map(|channel| {
-                    Self::new((0..widths.len()).map(|at| Part { channel, field: Some(field(at)) }))
+                    Self::new(
+                        (0..widths.len()).map(|at| Component { channel, field: Some(field(at)) }),
+                    )
                 }));
             }
         }
@@ -55,7 +57,7 @@ impl Channels {
         all
     }
 
-    pub fn parts(&self) -> &[Part] {
+    pub fn parts(&self) -> &[Component] {
         &self.parts[..self.count]
     }
 
@@ -111,10 +113,10 @@ impl FromStr for Channels {
             let channels: Vec<_> = letters.chars().map(channel).collect::<Option<_>>()?;
             let parts: Vec<_> = match (fields, &channels[..]) {
                 (None, _) => {
-                    channels.iter().map(|&channel| Part { channel, field: None }).collect()
+                    channels.iter().map(|&channel| Component { channel, field: None }).collect()
                 }
                 (Some(fields), &[channel]) => {
-                    let part = |text| Some(Part { channel, field: Some(field(text)?) });
+                    let part = |text| Some(Component { channel, field: Some(field(text)?) });
                     fields.split(',').map(part).collect::<Option<_>>()?
                 }
                 _ => return None,

@@ -37,7 +37,7 @@ pub enum Detail {
 }
 
 #[derive(Clone, Copy)]
-pub struct Codec {
+pub struct AssumedCodec {
     /// `None` is any codec that returns its input, within what the format allows.
     pub encoding: Option<&'static Encoding>,
     pub format: &'static Format,
@@ -51,14 +51,14 @@ pub struct Codec {
     references: [Reference; 2],
 }
 
-impl PartialEq for Codec {
+impl PartialEq for AssumedCodec {
     fn eq(&self, other: &Self) -> bool {
         let key = |it: &Self| (it.encoding, it.format, it.quirks, it.fault, it.detail);
         key(self) == key(other)
     }
 }
 
-impl Codec {
+impl AssumedCodec {
     pub fn new(encoding: &'static Encoding, format: &'static Format, quirks: Quirks) -> Self {
         let (fault, detail) = (Fault::none(), Detail::None);
         let references = [Reference::with_steps(encoding, quirks.steps(format), fault); 2];

@@ -3,7 +3,8 @@
 use glam::{DMat3, DQuat, DVec3, DVec4};
 
 use super::{
-    Basis, Camera, Codec, Content, Detail, Layout, Observations, Path, Quirks, Sample, Source,
+    AssumedCodec, Basis, Camera, Content, Detail, Layout, Observations, Path, Quirks, Sample,
+    Source,
 };
 use crate::{
     catalogue::{Encoding, Format, Kind},
@@ -13,7 +14,7 @@ use crate::{
 #[derive(Clone, Copy)]
 pub struct Hypothesis {
     pub layout: Layout,
-    pub codec: Codec,
+    pub codec: AssumedCodec,
     pub extent: Extent,
     pub pose: Pose,
 }
@@ -95,7 +96,7 @@ impl Pose {
 }
 
 impl Hypothesis {
-    pub fn new(layout: Layout, codec: Codec, data: &Observations) -> Self {
+    pub fn new(layout: Layout, codec: AssumedCodec, data: &Observations) -> Self {
         let basis = data.known.basis.unwrap_or(Basis::PLAIN);
         let pose = Pose::new(basis, data.cameras().first().copied());
         Self { layout, codec, extent: Extent::Whole, pose }
@@ -103,7 +104,7 @@ impl Hypothesis {
 
     /// Every correct codec in a layout.
     pub fn all_correct(layout: &Layout, data: &Observations) -> Vec<Self> {
-        let codecs = Codec::all(layout, &data.known).into_iter();
+        let codecs = AssumedCodec::all(layout, &data.known).into_iter();
         codecs.map(|codec| Self::new(*layout, codec, data)).collect()
     }
 
@@ -115,14 +116,18 @@ impl Hypothesis {
             .filter(|it| it.kind != Kind::Uint || layout.holds_codes())
             .unwrap_or(Choice::first());
         if format.kind != Kind::Uint {
-            return Self::new(layout, Codec::unknown(format), data);
+            return Self::new(layout, AssumedCodec::unknown(format), data);
         }
         // A packed word has at most three values, in the bits that vary.
         let word = |sample: &Sample| data.texture.word(sample.pixel, 0);
         let varying =
             data.samples.iter().fold(0, |bits, it| bits | (word(it) ^ word(&data.samples[0])));
         let width = varying.count_ones() / 3;
-        Self::new(layout, Codec::unknown(Format::with_bits(Kind::Unorm, &[width.max(8); 3])), data)
+        Self::new(
+            layout,
+            AssumedCodec::unknown(Format::with_bits(Kind::Unorm, &[width.max(8); 3])),
+            data,
+        )
     }
 
     pub fn under(&self, basis: Basis) -> Self {
@@ -144,7 +149,7 @@ impl Hypothesis {
             };
             let [unsigned, signed] = [Kind::Unorm, Kind::Snorm].map(|kind| Self {
                 layout,
-                codec: Codec::new(oct, Format::with_bits(kind, &[16; 2]), Quirks::default()),
+                codec: AssumedCodec::new(oct, Format::with_bits(kind, &[16; 2]), Quirks::default()),
                 ..*self
             });
             all.extend(unsigned.own_faults(data));
@@ -161,7 +166,7 @@ impl Hypothesis {
     fn own_faults(&self, data: &Observations) -> Vec<Self> {
         let (has_inputs, has_outputs) = (data.has_inputs(), self.sees_decoder(data));
         let has_neighbours = data.texture.width > 1 && !matches!(data.source, Source::Pixels);
-        let can_show = |codec: &Codec| match codec.fault {
+        let can_show = |codec: &AssumedCodec| match codec.fault {
             _ if data.is_statistical() && !codec.is_large => false,
             _ if codec.filter().is_some() => has_outputs && has_neighbours,
             // Without the input, a wrong decoder is another encoding's correct one.

@@ -2,7 +2,7 @@
 
 use glam::{DVec3, DVec4};
 
-use super::{Channels, Container, Part, Texture, WIDTHS};
+use super::{Channels, Component, Container, Texture, WIDTHS};
 use crate::{
     catalogue::{Format, Kind},
     io::npy::Element,
@@ -41,7 +41,8 @@ const COPIED: [(Kind, u32); 8] = [
 impl Layout {
     /// Each format whose codes these channels may hold, judged at `pixels`.
     pub fn of_codes(texture: &Texture, channels: Channels, pixels: &[usize]) -> Vec<Self> {
-        let width = |part: &Part| part.field.map_or(texture.bits(part.channel), |it| it.1.into());
+        let width =
+            |part: &Component| part.field.map_or(texture.bits(part.channel), |it| it.1.into());
         let bits: Vec<_> = channels.parts().iter().map(width).collect();
         let layout = |kind, bits: &[u32]| {
             // Whole channels of a wider target go by that target's name, if it is one of ours.
@@ -119,7 +120,7 @@ impl Layout {
     pub fn codes(&self, texture: &Texture, pixel: usize) -> DVec4 {
         let pixel = if self.is_upside_down { texture.upside_down(pixel) } else { pixel };
         let mut codes = DVec4::ZERO;
-        for (at, &Part { channel, field }) in self.channels.parts().iter().enumerate() {
+        for (at, &Component { channel, field }) in self.channels.parts().iter().enumerate() {
             let is_float = matches!(texture.element, Element::Float(_));
             codes[at] = match field {
                 None if is_float && self.format.kind == Kind::Float => {
@@ -139,7 +140,7 @@ impl Layout {
 
     /// Puts codes into a pixel of an integer texture, and leaves its other bits.
     pub fn write(&self, texture: &mut Texture, pixel: usize, codes: DVec4) {
-        for (at, &Part { channel, field }) in self.channels.parts().iter().enumerate() {
+        for (at, &Component { channel, field }) in self.channels.parts().iter().enumerate() {
             let (low, mask) = (field.map_or(0, |(low, _)| low), (1 << self.format.bits[at]) - 1);
             let bits = match self.format.kind {
                 Kind::Float => half::f16::from_f64(codes[at]).to_bits().into(),
@@ -183,7 +184,7 @@ impl Layout {
             Element::Float(16) => 0.5_f64.powi(11),
             _ => 2.0 * f64::from(f32::EPSILON),
         };
-        let is_code = |pixel: usize, part: &Part| {
+        let is_code = |pixel: usize, part: &Component| {
             let texel = texture.texel(pixel, part.channel);
             let stored = self.format.load(self.format.store(DVec4::splat(texel), f64::round)).x;
             (stored - texel).abs() <= slack || !texel.is_finite()

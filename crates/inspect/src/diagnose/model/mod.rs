@@ -18,8 +18,8 @@ pub use basis::{Basis, Origin, rotation_between};
 
 pub use crate::catalogue::axes::{axis_changes, reorderings};
 pub use camera::{Camera, DepthKind, Slope};
-pub use channels::{Channels, Part, WIDTHS};
-pub use codec::{Codec, Detail, PROBES, Path};
+pub use channels::{Channels, Component, WIDTHS};
+pub use codec::{AssumedCodec, Detail, PROBES, Path};
 pub use directions::{cell_of, count_directions, ring};
 pub use hypothesis::{Extent, Hypothesis, Outcome, Pose, Status};
 pub use layout::{Content, Layout};

@@ -6,7 +6,9 @@ use super::{degrees, results};
 use crate::{
     catalogue::{Encoding, Fault, Format, probe},
     diagnose::{
-        model::{Codec, Container, DepthKind, Hypothesis, Observations, PROBES, Path, Source},
+        model::{
+            AssumedCodec, Container, DepthKind, Hypothesis, Observations, PROBES, Path, Source,
+        },
         verdict::{Decision, Scored, Verdict},
     },
     io::npy::Element,
@@ -100,7 +102,7 @@ fn evidence(data: &Observations, best: &Scored) -> String {
 }
 
 /// The line to change, and the command that shows the fault.
-fn fix(fault: &'static Fault, codec: &Codec) -> String {
+fn fix(fault: &'static Fault, codec: &AssumedCodec) -> String {
     // The demo has no target of another engine's bit fields.
     let in_demo = |encoding: &'static Encoding| {
         let works = |format: &&Format| {

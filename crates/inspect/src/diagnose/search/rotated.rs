@@ -11,7 +11,7 @@ use crate::{
     diagnose::{
         fit::Aligner,
         model::{
-            Basis, Codec, Detail, Hypothesis, Layout, Observations, Origin, Pose, Sample,
+            AssumedCodec, Basis, Detail, Hypothesis, Layout, Observations, Origin, Pose, Sample,
             axis_changes, reorderings,
         },
     },
@@ -130,8 +130,11 @@ fn rotation_of(layout: Layout, data: &Observations) -> Option<Basis> {
 
 /// The pose that carries most true normals onto the decoded ones.
 fn consensus(layout: Layout, data: &Observations) -> Option<Hypothesis> {
-    let any =
-        Hypothesis::new(layout, Codec::unknown(Format::with_bits(Kind::Unorm, &[16; 2])), data);
+    let any = Hypothesis::new(
+        layout,
+        AssumedCodec::unknown(Format::with_bits(Kind::Unorm, &[16; 2])),
+        data,
+    );
     let aligner = Aligner::coarse(&any, data, 256)?;
     let starts = aligner.starts(None, 12).into_iter().map(|it| Pose { noise_scale: 0.03, ..it });
     Some(aligner.fit(starts, 8)?.hypothesis)

@@ -7,7 +7,7 @@ use fastrand::Rng;
 use glam::DMat3;
 
 use super::{
-    model::{Codec, Detail, Path, Quirks},
+    model::{AssumedCodec, Detail, Path, Quirks},
     scene::{Aid, Bumps, Scene, WIDTH},
     *,
 };
@@ -37,7 +37,7 @@ const ROUTES: [Route; 8] = [
 
 /// The diagnosis, with the normals that went in and the codes that they became.
 fn run(
-    codec: &Codec,
+    codec: &AssumedCodec,
     route: Route,
     known: Known,
     random: &mut Rng,
@@ -103,7 +103,7 @@ fn run(
 
 /// What is wrong with the diagnosis, if anything.
 fn objection(
-    codec: &Codec,
+    codec: &AssumedCodec,
     route: Route,
     found: &Diagnosis,
     samples: &[(DVec3, DVec4)],
@@ -159,7 +159,7 @@ fn nothing_else_is_named_for_a_row_that_is_left_out() {
     let variable = |name, default| std::env::var(name).map_or(default, |it| it.parse().unwrap());
     let (one_in, mut random) = (variable("LEAVE_OUT", 6), Rng::with_seed(variable("SEED", 1)));
     let plain = |encoding: &'static Encoding, format| {
-        Codec::new(encoding, <&Format>::named(format).unwrap(), Quirks::default())
+        AssumedCodec::new(encoding, <&Format>::named(format).unwrap(), Quirks::default())
     };
     let mut rows: Vec<_> = <&Encoding>::all().map(|it| plain(it, it.default_format)).collect();
     for fault in Fault::of_codecs() {

@@ -3,7 +3,7 @@
 use glam::{DMat3, DQuat, dvec3};
 
 use super::{
-    model::{Basis, Codec, Path, Quantiser, Quirks, axis_changes},
+    model::{AssumedCodec, Basis, Path, Quantiser, Quirks, axis_changes},
     *,
 };
 use crate::{
@@ -47,12 +47,12 @@ fn stored(codec: &Reference) -> Texture {
 }
 
 /// `spec` is ENCODING:FORMAT:FAULT.
-fn with_quirks(spec: &str, quirks: Quirks) -> Codec {
+fn with_quirks(spec: &str, quirks: Quirks) -> AssumedCodec {
     let [encoding, format, fault] = spec.split(':').collect::<Vec<_>>()[..] else {
         panic!("{spec}")
     };
     let correct =
-        Codec::new(Choice::named(encoding).unwrap(), Choice::named(format).unwrap(), quirks);
+        AssumedCodec::new(Choice::named(encoding).unwrap(), Choice::named(format).unwrap(), quirks);
     correct
         .with_faults(&Known::default())
         .into_iter()
@@ -67,7 +67,7 @@ fn random_rotation(random: &mut fastrand::Rng) -> Basis {
 }
 
 /// The codec must be the first candidate, or fit as well. The verdict must be the true one, or doubt it.
-fn objection(codec: &Codec, basis: Basis, is_stored: bool) -> Option<String> {
+fn objection(codec: &AssumedCodec, basis: Basis, is_stored: bool) -> Option<String> {
     let (encoding, own) = (codec.encoding.unwrap(), codec.reference(Path::Faulty));
     let normals: Vec<_> =
         normals().into_iter().map(|n| n.filter(|n| encoding.domain.holds(*n))).collect();

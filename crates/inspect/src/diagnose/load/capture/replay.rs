@@ -48,7 +48,7 @@ pub struct Draw {
 
 /// How to read a texture: through which format, and in which part.
 #[derive(Clone)]
-pub struct View {
+pub struct ImageView {
     pub format: String,
     pub viewport: Viewport,
 }
@@ -101,8 +101,16 @@ impl Replay {
     }
 
     /// As this event writes it.
-    pub fn view(&mut self, texture: &Resource, event: u32, viewport: Viewport) -> Result<View> {
-        Ok(View { format: self.script.ask("view_format", json!([texture.id, event]))?, viewport })
+    pub fn view(
+        &mut self,
+        texture: &Resource,
+        event: u32,
+        viewport: Viewport,
+    ) -> Result<ImageView> {
+        Ok(ImageView {
+            format: self.script.ask("view_format", json!([texture.id, event]))?,
+            viewport,
+        })
     }
 
     /// A texture as it is after an event. The inner error is this texture's alone, and the outer the replay's.
@@ -110,7 +118,7 @@ impl Replay {
         &mut self,
         texture: &Resource,
         event: u32,
-        view: &View,
+        view: &ImageView,
     ) -> Result<Result<Texture>> {
         let (path, [width, height]) = (self.folder.path().join("texels"), texture.size);
         let mut packing = match limits::check_frame(width, height).and(Packing::named(&view.format))
@@ -140,7 +148,7 @@ impl Replay {
     pub fn supply(
         &mut self,
         event: u32,
-        view: &View,
+        view: &ImageView,
         target: &Texture,
         pixels: &[usize],
     ) -> Result<bool> {

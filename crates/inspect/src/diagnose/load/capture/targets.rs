@@ -8,7 +8,7 @@ use glam::IVec2;
 
 use super::{
     Wanted,
-    replay::{Draw, Frame, Replay, Resource, View},
+    replay::{Draw, Frame, ImageView, Replay, Resource},
 };
 use crate::diagnose::{
     diagnose,
@@ -31,7 +31,7 @@ pub struct Written<'a> {
 /// The same, as the last of those events left it.
 pub struct Target<'a> {
     pub written: Written<'a>,
-    pub view: View,
+    pub view: ImageView,
     pub with_depth: Observations,
     pub diagnosis: Diagnosis,
 }

@@ -6,12 +6,12 @@ use crate::scene::{Camera, Instance, Material, Scene, area_vector, bounds};
 
 /// One layer of one material.
 #[derive(Clone, Copy)]
-pub struct Subject {
+pub struct MaterialLayer {
     material: usize,
     is_coat: bool,
 }
 
-impl Subject {
+impl MaterialLayer {
     pub fn all(scene: &Scene) -> Vec<Self> {
         let submeshes = scene.placed_meshes().flat_map(|(mesh, _)| &mesh.submeshes);
         let used: std::collections::BTreeSet<_> = submeshes.map(|it| it.material).collect();
