@@ -330,6 +330,8 @@ fn a_gate_ignores_excludes_and_follows_links() {
     };
     assert_eq!(status("--exclude old"), Some(i32::from(cfg!(unix))));
     assert_eq!(status("--exclude old --ignore green-flipped:b_*.png"), Some(0));
+    assert_eq!(status("--exclude /old --exclude /linked"), Some(0));
+    assert_eq!(status("--exclude /a_normal.png --exclude /linked"), Some(1));
     assert_eq!(status("--ignore green-flipped:b_*.png"), Some(1));
     let report = sandbox.json("check art --ignore green-flipped");
     assert!(

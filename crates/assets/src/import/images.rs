@@ -6,7 +6,9 @@ use anyhow::{Result, ensure};
 use glam::{DVec4, dvec2};
 use image::{
     DynamicImage, GenericImageView, ImageDecoder, ImageError, ImageFormat, ImageReader, Limits,
-    error::LimitErrorKind, metadata::Orientation,
+    codecs::{png::PngDecoder, webp::WebPDecoder},
+    error::LimitErrorKind,
+    metadata::Orientation,
 };
 
 use super::containers::{dds, ktx2};
@@ -59,6 +61,12 @@ fn plain(name: &str, bytes: &[u8]) -> Result<(DynamicImage, Option<Omitted>)> {
         let stored = parts.iter().map(|part| part.channels.list.len()).sum();
         omitted = (channels < stored).then_some(Omitted::Channels);
     }
+    let is_animated = match format {
+        Some(ImageFormat::Png) => PngDecoder::new(Cursor::new(bytes))?.is_apng()?,
+        Some(ImageFormat::WebP) => WebPDecoder::new(Cursor::new(bytes))?.has_animation(),
+        _ => false,
+    };
+    omitted = omitted.or(is_animated.then_some(Omitted::Layers));
     let mut pixels = DynamicImage::from_decoder(decoder)?;
     pixels.apply_orientation(orientation);
     Ok((pixels, omitted))

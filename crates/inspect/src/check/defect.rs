@@ -6,8 +6,9 @@ use super::{Cause, Finding, MeshRepair, Model, PlacedMesh, Repair, Severity, Vie
 
 /// A fault on less of the model's area than this is only a note.
 const TINY_SHARE: f64 = 0.01;
-/// Real exports have a few odd triangles, so a fault on less of every mesh than this is not reported.
-const NEGLIGIBLE_FRACTION: f64 = 0.001;
+/// Real exports have a few odd triangles, so a fault on less of every mesh than this is not reported:
+/// of its area, and of its triangles.
+const NEGLIGIBLE: [f64; 2] = [0.001, 0.05];
 
 /// It follows the count of triangles in place of the cause's own text.
 const REMAINDER: &str = "{triangles} may have the same fault as those that were repaired. Their shape cannot confirm it, so they were left as they are, and `check` will not find them. Look at them, and correct them in your modelling tool.";
@@ -83,7 +84,12 @@ pub fn findings(defects: Vec<Defect>, model: &Model) -> Vec<Finding> {
 }
 
 fn merged(defects: Vec<Defect>, model: &Model) -> Option<Finding> {
-    defects.iter().find(|it| it.file.is_some() || it.fraction(model) > NEGLIGIBLE_FRACTION)?;
+    let counts = |(mesh, triangles): &(usize, Vec<usize>)| {
+        let placed = &model.meshes[*mesh];
+        placed.fraction(triangles) > NEGLIGIBLE[0]
+            || triangles.len() as f64 > NEGLIGIBLE[1] * placed.numbers().len() as f64
+    };
+    defects.iter().find(|it| it.file.is_some() || it.parts.iter().any(counts))?;
     let mut parts = Vec::new();
     for defect in &defects {
         parts.extend(defect.parts.iter().map(|(mesh, triangles)| {

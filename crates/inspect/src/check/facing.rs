@@ -22,7 +22,7 @@ struct Facing {
     is_proven: bool,
     /// It lies in a solid, where an inner wall rightly faces inwards.
     is_in_solid: bool,
-    /// It faces inwards, and holds things that face outwards.
+    /// It holds things that face outwards, so it may be meant to be seen from inside.
     is_room: bool,
 }
 
@@ -74,6 +74,7 @@ fn facings(model: &Model, shells: &Shells) -> Vec<Facing> {
         let is_asked = (is_inverted || faces_inwards) && asked <= MAX_ASKED;
         let around = is_asked.then(|| shells.around(model, index)).flatten();
         facing.is_in_solid = around.is_some_and(|(_, is_solid)| is_solid);
+        facing.is_room = is_asked && !facing.is_in_solid && holds_things(model, shells, index);
         let is_alike = |&outer: &usize| {
             facings[outer].inverted > 0.5 && shells.all[outer].faces_inwards.is_some()
         };
@@ -81,6 +82,8 @@ fn facings(model: &Model, shells: &Shells) -> Vec<Facing> {
             _ if !is_inverted => (false, true),
             // The inner wall of something hollow has the fault of its outer wall.
             Some(outer) => (facings[outer].is_wound_wrongly, facings[outer].is_proven),
+            // Inward normals may be right for a room, and its winding wrong.
+            None if facing.is_room && !faces_inwards => (true, false),
             // A sky or an outline may be wound inwards on purpose, and keep its normals.
             None => (faces_inwards && !facing.is_in_solid, !faces_inwards && !facing.is_in_solid),
         };
@@ -93,11 +96,6 @@ fn facings(model: &Model, shells: &Shells) -> Vec<Facing> {
         facing.is_proven &= facing.inverted == 0.0 || model.share(oblique) < 0.05 * shell.share;
         if is_inverted {
             rewound_balance += if facing.is_wound_wrongly { shell.share } else { -shell.share };
-        } else if is_asked && !facing.is_in_solid {
-            let outwards = |inner: &Shell| {
-                if inner.faces_inwards == Some(true) { -inner.share } else { inner.share }
-            };
-            facing.is_room = shells.inside(model, index).map(outwards).sum::<f64>() > 0.0;
         }
         facings[index] = facing;
     }
@@ -107,6 +105,22 @@ fn facings(model: &Model, shells: &Shells) -> Vec<Facing> {
         facing.is_wound_wrongly = facing.inverted > 0.5 && rewound_balance > 0.0;
     }
     facings
+}
+
+/// Whether what a shell surrounds mostly faces outwards, and is not just its own inner wall.
+fn holds_things(model: &Model, shells: &Shells, index: usize) -> bool {
+    let outer = &shells.all[index];
+    let material =
+        |shell: &Shell| std::ptr::from_ref(model.triangle(shell.triangles[0]).material());
+    let vote = |inner: &Shell| match inner.faces_inwards {
+        Some(true) => -inner.share,
+        // An outline's hull fits as closely, but has a material of its own.
+        Some(false) if inner.size() > 0.6 * outer.size() && material(inner) == material(outer) => {
+            0.0
+        }
+        _ => inner.share,
+    };
+    shells.inside(model, index).map(vote).sum::<f64>() > 0.0
 }
 
 fn inverted(placed: &PlacedMesh, shells: &Shells, facings: &[Facing]) -> Vec<Defect> {

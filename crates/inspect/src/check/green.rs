@@ -61,6 +61,11 @@ impl Axes {
         })
     }
 
+    /// Whether the slopes are those of a real surface, with green one way or the other.
+    pub fn make_a_surface(&self) -> bool {
+        self.y_up.verdict(ALONE).is_some()
+    }
+
     pub fn evidence(&self, directx_maps: bool) -> String {
         let sign = if directx_maps { -1.0 } else { 1.0 };
         let [curl, seams] = [self.y_up.curl, self.y_up.seams]

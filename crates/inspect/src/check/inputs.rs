@@ -17,7 +17,8 @@ use crate::{
     scene::Scene,
 };
 
-/// A pattern that matches a file or folder by the end of its path, as in a `.gitignore`.
+/// A pattern that matches a file or folder by the end of its path. As in a `.gitignore`, one that
+/// starts with a slash matches only from the folder that was named.
 #[derive(Clone)]
 pub struct Glob(glob::Pattern);
 
@@ -34,11 +35,12 @@ impl Glob {
     pub fn matches(&self, input: &InputFile) -> bool {
         let options =
             glob::MatchOptions { require_literal_separator: true, ..glob::MatchOptions::new() };
-        input.path.ancestors().take(input.depth.max(1)).any(|path| {
-            let steps: Vec<_> = path.components().collect();
-            (0..steps.len()).any(|skipped| {
-                self.0.matches_path_with(&PathBuf::from_iter(&steps[skipped..]), options)
-            })
+        let steps = Vec::from_iter(input.path.components());
+        let named = steps.len().saturating_sub(input.depth.max(1));
+        (named + 1..=steps.len()).any(|end| {
+            let from = |start: usize| PathBuf::from_iter(&steps[start..end]);
+            let mut paths = (0..end).map(from).chain([Path::new("/").join(from(named))]);
+            paths.any(|path| self.0.matches_path_with(&path, options))
         })
     }
 }

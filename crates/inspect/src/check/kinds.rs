@@ -179,6 +179,12 @@ causes! {
         "It was read as sRGB and saved as linear, which tilts every normal. Save it again as non-colour data.";
     EmptyBlue: NotANormalMap, Error, Safe,
         "Its blue is empty, so it holds two channels, and a reader that expects three turns the surface inside out. Save it with z in blue.";
+    SwizzledUnconfirmed: SwizzledMap, Error, OnRequest,
+        "If it is a normal map, it has {}, and x must move to red, y to green and z to blue. But its slopes do not show that it is one.";
+    CurveUnconfirmed: GammaMap, Error, OnRequest,
+        "If it is a normal map, it went through sRGB's curve, and must be saved again as non-colour data. But its slopes do not show that it is one.";
+    EmptyBlueUnconfirmed: NotANormalMap, Error, OnRequest,
+        "Its blue is empty. If it is a normal map, save it with z in blue. But its slopes do not show that it is one: a flow map has such texels too.";
     PackedInNormalSlot: NotANormalMap, Error, Manual,
         "It seems to hold x and y beside other data, such as roughness or height, and an engine will read its blue as z. Save the normals as an image of their own, with z in blue.";
     PackedAlone: NotANormalMap, Note, Manual,
@@ -201,6 +207,18 @@ impl FindingKind {
         Cause::ALL
             .iter()
             .any(|cause| cause.kind() == self && cause.policy() != RepairPolicy::Manual)
+    }
+}
+
+impl Cause {
+    /// The same cause, for an image that may not be a normal map at all.
+    pub fn unconfirmed(self) -> Self {
+        match self {
+            Self::Swizzled => Self::SwizzledUnconfirmed,
+            Self::SavedAsSrgb | Self::ReadAsSrgb => Self::CurveUnconfirmed,
+            Self::EmptyBlue => Self::EmptyBlueUnconfirmed,
+            other => other,
+        }
     }
 }
 

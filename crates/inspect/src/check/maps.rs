@@ -100,7 +100,10 @@ impl Maps {
         }
         let layered = all.iter().filter(|surface| surface.texture.omitted == Some(Omitted::Layers));
         results.untested.extend(layered.map(|surface| {
-            format!("the layers, faces or pages of {} after its first", surface.texture.name)
+            format!(
+                "the layers, faces, frames or pages of {} after its first",
+                surface.texture.name
+            )
         }));
         results
             .untested
@@ -152,6 +155,13 @@ fn judged(
             Some(texels::swizzled(surface, Recode::Channels([3, 1])))
         }
         (Texels::GreyAndAlpha, None) => Some(surface.defect(Cause::SwizzledUndecided)),
+        // A flow map or a plain colour can have the texels of a normal map, but not its slopes.
+        (Texels::Recoded(_, defect), _)
+            if surface.parts[0].0.scene.is_lone_map
+                && !axes.iter().flatten().any(Axes::make_a_surface) =>
+        {
+            Some(Defect { cause: defect.cause.unconfirmed(), ..defect })
+        }
         (Texels::Recoded(_, defect), _) => Some(defect),
         (_, Some(true)) => {
             Some(surface.repaired_by(Cause::AxesExchanged, Recode::Exchange([0, 1])))

@@ -100,7 +100,7 @@ impl Shell {
         (shell, is_mostly_reversed)
     }
 
-    fn size(&self) -> f64 {
+    pub fn size(&self) -> f64 {
         self.bounds.0.distance(self.bounds.1)
     }
 

@@ -59,7 +59,10 @@ pub fn test(model: &Model, topology: &Topology, shells: &Shells, results: &mut R
         let fits = |&matrix: &DMat3| {
             before > 2.0 && sample.error(matrix) < enough && sample.confirms(matrix)
         };
-        let matrix = named.iter().map(|it| it.1).find(fits).or(own).filter(|_| !is_mostly_shuffled);
+        // Grass has normals that point up, and some change of axes would always turn those to its front.
+        let may_borrow = || own.is_some() || !surface.is_foliage(shells);
+        let borrowed = named.iter().map(|it| it.1).find(fits).filter(|_| may_borrow());
+        let matrix = borrowed.or(own).filter(|_| !is_mostly_shuffled);
         let defects = |cause| {
             let figures = format!("{before:.0} degrees off on average");
             surface
@@ -152,6 +155,14 @@ impl<'a> Surface<'a> {
 
     fn own_matrix(&self) -> Option<DMat3> {
         if let Some(Explanation::Matrix(matrix)) = self.explanation { Some(matrix) } else { None }
+    }
+
+    /// Whether it is open and drawn from both sides, or cut out.
+    fn is_foliage(&self, shells: &Shells) -> bool {
+        self.meshes.iter().flat_map(|placed| placed.triangles()).all(|triangle| {
+            shells.of_triangle(triangle.number()).faces_inwards.is_none()
+                && (triangle.material().two_sided || triangle.is_cut_out())
+        })
     }
 
     /// The cause, if its normals are off in a way that no matrix mends.

@@ -473,3 +473,20 @@ fn signs_that_cancel_a_shared_map_and_a_fault_on_a_speck_are_notes() {
         found[0].place()
     );
 }
+
+#[test]
+fn a_room_is_told_from_a_hollow_solid_and_a_dense_speck_is_not_lost() {
+    let pair = |inner: f32| {
+        let mut outer = Model::of(vec![cube(Vec3::ZERO, 1.0)]);
+        outer.turn_inside_out();
+        outer.meshes.push(cube(Vec3::ZERO, inner));
+        kinds(&outer.report().findings)
+    };
+    assert_eq!([0.2, 0.8].map(pair), ["note inside-out", "warning inside-out"]);
+
+    let mut speck = Model::of(vec![ball(&mut Rng::with_seed(1), Vec3::ZERO, Vec3::splat(0.01))]);
+    speck.normals(|n| -n);
+    speck.meshes[0].append(cube(5.0 * Vec3::X, 1.0), 0);
+    (speck.meshes[0].uvs, speck.meshes[0].tangents) = Default::default();
+    assert_eq!(kinds(&speck.report().findings), "note inverted-normals");
+}

@@ -131,7 +131,7 @@ pub fn judge(surface: &MappedSurface) -> Texels {
     {
         let recode = Recode::Channels([0, 1]);
         Texels::Recoded(recode, surface.repaired_by(Cause::EmptyBlue, recode))
-    } else if is_object_space {
+    } else if is_object_space && !is_redundant(surface, 0) {
         Texels::Other(surface.defect(Cause::ObjectSpace).detailed(&percent(as_read.inward())))
     } else if is_red_and_green && as_read.correlation() < 0.6 || is_alpha_and_green {
         let defect = surface.defect(if scene.is_lone_map {
@@ -155,12 +155,14 @@ fn is_redundant(surface: &MappedSurface, channel: usize) -> bool {
     /// Block compression moves a channel by up to this.
     const NOISE: f64 = 0.1;
     let pixels = &surface.texture.pixels;
+    // Only a JPEG disturbs a constant channel by more than one level.
+    let unevenness = if surface.texture.is_jpeg { NOISE / 2.0 } else { 0.005 };
     let texels = || {
         let row = |y| (0..pixels.width()).map(move |x| images::texel(pixels, x, y));
         (0..pixels.height()).flat_map(row).filter(is_filled)
     };
     let first = texels().next().unwrap_or_default()[channel];
-    texels().all(|texel| (texel[channel] - first).abs() < NOISE / 2.0)
+    texels().all(|texel| (texel[channel] - first).abs() < unevenness)
         || texels().all(|texel| (texel[channel] - texel.y).abs() < NOISE)
 }
 

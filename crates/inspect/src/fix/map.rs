@@ -163,7 +163,7 @@ impl Editor for LoneMap<'_> {
                 "it has channels besides those of its normals, which would be lost, so nothing was written. Save the normals as an image of their own, and fix that"
             ),
             Some(Omitted::Layers) => bail!(
-                "it has further layers, faces or pages, which would be lost, so nothing was written. Save each as an image of its own, and fix those"
+                "it has further layers, faces, frames or pages, which would be lost, so nothing was written. Save each as an image of its own, and fix those"
             ),
             None => {}
         }

@@ -2,11 +2,12 @@
 
 use std::fs;
 
+use glam::Vec3;
 use serde_json::{Value, json};
 
 use super::*;
 use crate::{
-    check::tests::{Model, REPAIRABLE, kinds},
+    check::tests::{Model, REPAIRABLE, ball, cube, kinds},
     import::gltf::File,
     io::glb,
     registry::Choice,
@@ -312,4 +313,51 @@ fn a_map_with_channels_that_would_be_lost_is_refused() {
     let error =
         fixed_with(&[("a.exr", file.get_ref())], "b.exr", Some(Channel::Green), &[]).err().unwrap();
     assert!(format!("{error:#}").contains("would be lost"), "{error:#}");
+}
+
+fn kinds_fixed_by_default(name: &str, bytes: &[u8]) -> String {
+    kinds(&fixed_with(&[(name, bytes)], &format!("fixed-{name}"), None, &[]).unwrap().0.fixed)
+}
+
+#[test]
+fn a_rooms_normals_and_a_grass_cards_are_not_changed_unasked() {
+    let mut room = Model::of(vec![cube(Vec3::ZERO, 5.0)]);
+    room.normals(|n| -n);
+    let solid = room.glb().into_bytes().unwrap();
+    room.meshes.push(cube(Vec3::ZERO, 1.0));
+    assert_eq!(kinds_fixed_by_default("a.glb", &solid), "error inverted-normals");
+    assert_eq!(kinds_fixed_by_default("a.glb", &room.glb().into_bytes().unwrap()), "");
+
+    // The ball's change of axes would turn the card's upward normal to its front.
+    let mut meadow = Model::of(vec![ball(&mut fastrand::Rng::with_seed(1), Vec3::ZERO, Vec3::ONE)]);
+    meadow.normals(|n| glam::vec3(n.x, n.z, -n.y));
+    let corners =
+        [[2.0, 0.0], [3.0, 0.0], [3.0, 1.0], [2.0, 1.0]].map(|[x, y]| glam::dvec3(x, y, 0.0));
+    let mut card = crate::scene::shapes::facet(&corners, glam::DVec3::Z);
+    card.vertices.iter_mut().for_each(|it| it.normal = Vec3::Y);
+    meadow.meshes.push(card);
+    meadow.material = json!({ "doubleSided": true });
+    let (outcome, scene) =
+        fixed_with(&[("a.glb", &meadow.glb().into_bytes().unwrap())], "b.glb", None, &[]).unwrap();
+    assert_eq!(kinds(&outcome.fixed), "error normals-off-surface");
+    assert!(scene.meshes[1].vertices.iter().all(|it| it.normal == Vec3::Y));
+}
+
+#[test]
+fn blue_is_filled_only_if_it_is_empty_and_the_slopes_make_a_surface() {
+    let fixed = |change: fn(glam::Vec2, glam::Vec2) -> Vec3| {
+        let mut map = Model::healthy(1).map.unwrap();
+        for (x, y, texel) in map.enumerate_pixels_mut() {
+            let place = std::f32::consts::TAU * glam::vec2(x as f32, y as f32) / 48.0;
+            texel.0 = change(glam::vec2(texel[0], texel[1]), place).extend(1.0).to_array();
+        }
+        let pixels = image::DynamicImage::from(map).into_rgb8().into();
+        kinds_fixed_by_default("a.png", &map::encoded(&pixels, image::ImageFormat::Png).unwrap())
+    };
+    assert_eq!(fixed(|xy, _| xy.extend(0.0)), "error not-a-normal-map");
+    assert_eq!(fixed(|xy, place| xy.extend(0.012 + 0.01 * place.x.sin())), "", "a faint height");
+    let flow = |_, place: glam::Vec2| {
+        glam::vec3(0.5 + 0.2 * place.y.sin(), 0.5 + 0.2 * (2.0 * place.x).cos(), 0.0)
+    };
+    assert_eq!(fixed(flow), "", "a flow map");
 }
