@@ -230,18 +230,20 @@ impl<'a> CardEvidence<'a> {
 
     /// The faults that could be there too, unseen.
     pub fn unseen(&self) -> Vec<&'static Fault> {
-        let (best, mut faults) = (self.best(), Vec::new());
-        let is_hidden =
-            |it: &&CauseSet| !it.is_ruled_out(best) && it.causes.len() == best.causes.len() + 1;
-        for other in self
-            .ranked
-            .iter()
-            .filter(is_hidden)
-            .filter(|it| best.causes.iter().all(|own| it.has(own.fault)))
-        {
-            let new =
-                other.causes.iter().find(|it| !best.has(it.fault) && !faults.contains(&it.fault));
-            faults.extend(new.map(|it| it.fault));
+        let best = self.best();
+        let with_one_more = self.ranked.iter().filter(|other| {
+            other.causes.len() == best.causes.len() + 1
+                && best.causes.iter().all(|own| other.has(own.fault))
+        });
+        // A fault that shows on one kind of mesh has been tested.
+        let is_shown = |fault: &Fault| {
+            with_one_more.clone().any(|other| other.has(fault) && other.is_ruled_out(best))
+        };
+        let mut faults = Vec::new();
+        for fault in with_one_more.clone().flat_map(|other| &other.causes).map(|it| it.fault) {
+            if !best.has(fault) && !faults.contains(&fault) && !is_shown(fault) {
+                faults.push(fault);
+            }
         }
         faults
     }

@@ -32,12 +32,13 @@ pub fn describe(reading: Option<&CardEvidence>, verdict: &Verdict) -> Diagnosis 
     };
     let headline = match verdict {
         Verdict::Healthy(_) => {
-            let kind =
-                if reading.normal_view.is_some() { "a normal view" } else { "a lit picture" };
+            let kind = reading.normal_view.as_ref().map_or("a lit picture.".into(), |it| {
+                format!("a normal view. {}", space_and_bits(it, reading.view.is_head_on()))
+            });
             let tolerance =
                 reading.tiles.iter().map(|it| it.degrees_at(1.0)).sum::<f64>() / tiles.len() as f64;
             format!(
-                "The test card shows no fault, to within about {tolerance:.0} degrees. It was read as {kind}."
+                "The test card shows no fault, to within about {tolerance:.0} degrees. It was read as {kind}"
             )
         }
         Verdict::Fault(accepted) => {
@@ -108,10 +109,6 @@ pub fn describe(reading: Option<&CardEvidence>, verdict: &Verdict) -> Diagnosis 
             named(TileVerdict::NotSupported)
         ));
     }
-    reading
-        .normal_view
-        .iter()
-        .for_each(|it| diagnosis.add(space_and_bits(it, reading.view.is_head_on())));
     if let Verdict::Healthy(_) = verdict {
         let alike = if reading.normal_view.is_none() {
             "a fault that bends every tile alike, which a normal view shows; "
@@ -119,6 +116,8 @@ pub fn describe(reading: Option<&CardEvidence>, verdict: &Verdict) -> Diagnosis 
             ""
         };
         diagnosis.add(format!("A card cannot test: {alike}a tangent and a normal that are in different spaces, unless it is seen from 25 degrees or more to the side; normals that face away from +Z, where most G-buffer faults lie; tangents on curved meshes; or your own models, which `octalab check` does."));
+    } else if let Some(view) = &reading.normal_view {
+        diagnosis.add(space_and_bits(view, reading.view.is_head_on()));
     }
     diagnosis.card = Some(CardReport {
         version: reading.version.number(),
@@ -249,7 +248,7 @@ fn fix(fault: &Fault) -> String {
 
 fn space_and_bits(view: &NormalView, is_head_on: bool) -> String {
     let space = match axis_changes().find(|it| it.abs_diff_eq(view.rotation, 0.06)) {
-        Some(_) if is_head_on => {
+        Some(axes) if axes == DMat3::IDENTITY && is_head_on => {
             "in world space or in view space; look at the card from the side to tell which".into()
         }
         Some(axes) if axes == DMat3::IDENTITY => "in world space, on glTF's axes".into(),
@@ -262,7 +261,7 @@ fn space_and_bits(view: &NormalView, is_head_on: bool) -> String {
                 )
             };
             format!(
-                "in world space, as ({}) of glTF's axes",
+                "({}) of glTF's axes. That is right only if your engine has such axes, or has turned the card so; otherwise axes are negated or swapped",
                 [0, 1, 2].map(|it| name(axes.row(it))).join(", ")
             )
         }

@@ -1,6 +1,6 @@
 //! The first line: the verdict, what it covers, and its size.
 
-use super::{degrees, percent, results};
+use super::{degrees, outliers, percent, results};
 use crate::{
     catalogue::{Encoding, ErrorSummary, directions, engine_faults::NOT_FINITE},
     diagnose::{
@@ -32,7 +32,9 @@ pub fn of(data: &Observations, decision: &Decision) -> String {
     match &decision.verdict {
         Verdict::Healthy(accepted) => healthy(data, best, accepted, &codec),
         Verdict::Fault(accepted) if accepted.faults() == [&NOT_FINITE] => {
-            format!("It is {NOT_FINITE}: some normals are NaN or infinite. The rest are {codec}.")
+            format!(
+                "It is {NOT_FINITE}: some normals are NaN or infinite. The encoding is {codec}."
+            )
         }
         Verdict::Fault(accepted) => faulty(data, best, accepted, &codec),
         Verdict::Unexplained(Mismatch::NoRoundTrip) => {
@@ -182,6 +184,11 @@ fn unexplained(data: &Observations, decision: &Decision, codec: &str) -> String 
         _ if !results::is_near(best, data) => {
             "No layout or encoding in the catalogue fits this data.".into()
         }
+        _ if data.is_frame()
+            && outliers::groups(data, best).iter().any(|it| it.0 == "blended-codes") =>
+        {
+            "A part of the frame looks like blended-codes, which this data cannot prove.".into()
+        }
         _ if hypothesis.codec.encoding.is_none() || !data.is_frame() => {
             let has_nan = data.samples.iter().any(|it| it.output.is_some_and(|n| !n.is_finite()));
             let is_mostly = hypothesis.codec.encoding.is_some() && explained > 0.9;
@@ -257,13 +264,16 @@ fn doubted(data: &Observations, decision: &Decision, doubt: &Doubt, codec: &str)
             if it.pose.camera.is_some_and(|it| it.is_fov_given) { "" } else { "--fov or " }
         ),
         Doubt::FaultOnFewDirections => return format!("Some normals differ from what was expected, but they face too few ways to name a cause. A decal or a normal map may do that. The rest are {codec}."),
-        Doubt::WorldAgainstView => "The normals differ from the reference by the inverse of a level camera's rotation. So they are in world space, and the reference is in view space. A pass that works in view space must rotate them.".into(),
+        Doubt::WorldAgainstView => "The normals differ from the reference by the inverse of a level camera's rotation. If the reference is in view space, they are in world space, and a pass that works in view space must rotate them. If both are meant to be in one space, that is a mistake.".into(),
         Doubt::MayNotBeNormals => return "The decoder returns x, y and z without normalising them. If they are a unit normal, add normalize(). If they are anything else, such as a decal's offset, this codec is outside what octalab can judge.".into(),
         Doubt::SignMayBeElsewhere => "These channels lose the sign of z, but another channel or bit may hold it. Test the codec with --codec, or give the decoded normals.".into(),
         Doubt::NoLowerHemisphere => "No stored normal has z < 0, so a mirrored space and an encoder that loses the sign of z look alike. Take a frame that faces another way.".into(),
         Doubt::SrgbTarget => "The target is sRGB. An sRGB view undoes its curve, at a cost in precision, and any other view does not.".into(),
         Doubt::MayBeTexels => "If these are a target's own texels, their directions are correct. If a decoder returned them, it does not normalise.".into(),
-        Doubt::NeverStored => return "The buffer equals the reference and shows no rounding, so it has not been through a codec. Give the target itself, or what its decoder returns.".into(),
+        Doubt::NeverStored => return format!(
+            "The buffer {} and shows no rounding, so it has not been through a codec. Give the target itself, or what its decoder returns.",
+            if it.pose.basis.changes_space() { format!("is the reference in another space ({}),", results::convention(it, data)) } else { "equals the reference".into() }
+        ),
         Doubt::DecoderUnproven(faults) if faults.is_empty() => "The normals are correct, but face too few ways to clear the decoder. Take a frame that faces another way.".into(),
         Doubt::DecoderUnproven(faults) => format!(
             "These normals are correct, but a decoder with {} would give the same.{}",
@@ -276,7 +286,7 @@ fn doubted(data: &Observations, decision: &Decision, doubt: &Doubt, codec: &str)
         Doubt::OtherSpace => "The decoded normals are in another space than those that were encoded. If both should be in one, that is a mistake.".into(),
         Doubt::Mirrored if data.known.is_mirrored => "The normals are not mirrored, although --mirrored says that they should be.".into(),
         Doubt::Mirrored => "The normals are mirrored. That is a negated or swapped axis, unless your space is left-handed, your encoder swaps y and z, or both images are upside down: then give --mirrored.".into(),
-        Doubt::Tilted => "The normals are rotated as a whole, and not as a level camera would rotate them. That is a mistake, unless your camera is rolled: then give a --reference in the encoder's own space.".into(),
+        Doubt::Tilted => "The normals are rotated as a whole, and not as a level camera over level ground would rotate them. That is a mistake, unless your camera is rolled or your ground slopes: then give a --reference in the encoder's own space.".into(),
     };
     format!("{reason} {fit}")
 }

@@ -122,7 +122,7 @@ fn rest<'a>(data: &Observations, best: &Scored, left: Vec<&'a Outcome>) -> Group
     let largest = left.iter().map(|it| it.predicted.distance(it.measured)).fold(0.0, f64::max);
     let octants = octants(data, best, &left);
     if are_at_edges(data, &best.hypothesis, &left) {
-        let message = "The wrong pixels lie only at edges and across the fold's seams, as when codes are blended, interpolated or resolved by MSAA. Decode first, and average the normals.";
+        let message = "The wrong pixels lie only where the normals or their codes change quickly, such as at edges, as when codes are blended, interpolated or resolved by MSAA. Decode first, and average the normals.";
         ("edges-only", left, message.into())
     } else if largest < LARGE {
         let size = degrees(largest.to_degrees());

@@ -409,5 +409,17 @@ fn depth_passes_neither_a_tilted_mesh_under_bumps_nor_a_few_blended_edges() {
 fn a_coarse_reference_is_not_reported_as_the_error_of_a_fine_format() {
     let first_line = |aid| diagnosis(case(1, SIGNED_OCT, "none", aid)).report()[0].clone();
     assert!(first_line(Aid::Reference).contains("The largest error is 0.003"));
-    assert!(first_line(Aid::ByteReference).contains("known only to 0.4"));
+    assert!(first_line(Aid::ByteReference).contains("known only to 0.39"));
+}
+
+#[test]
+fn a_fault_in_unrounded_normals_gives_them_no_encoding() {
+    let with_damage = |damage: fn(DVec3) -> DVec3| {
+        let content = |hit: &Hit| if hit.object == 1 { damage(hit.normal) } else { hit.normal };
+        with_contents(Case { is_decoded: true, ..case(8, OCT, "none", Aid::Reference) }, content)
+    };
+    assert_eq!(answer(&with_damage(|n| -n)), "fault: unknown unknown negated");
+    let with_nans = with_damage(|n| if n.y > 0.9 { DVec3::NAN } else { n });
+    assert_eq!(answer(&with_nans), "fault: unknown unknown none");
+    assert!(has_finding(&with_nans, "not-finite"));
 }

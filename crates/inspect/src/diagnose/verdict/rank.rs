@@ -178,9 +178,14 @@ fn misfit(scored: &Scored, data: &Observations) -> f64 {
     let assumptions = u8::from(codec.is_faulty()) + u8::from(extent == Extent::Part);
     let explained = scored.explained(data.spread);
     match codec.encoding {
+        // Only NaNs are wrong with it.
+        _ if scored.holds_where_finite && !codec.is_faulty() && !data.is_statistical() => {
+            f64::from(codec.encoding.is_none()) - 10.0
+        }
         // It fits any scattered normals a little, and the report finds those that really are negated.
         _ if *codec.fault == NEGATED && extent == Extent::Part => f64::MAX,
         _ if data.is_statistical() => scored.mean_loss() + 0.1 * f64::from(assumptions),
+        Some(_) if scored.count(Status::Affected) == 0 && scored.is_unrounded(data) => 0.0,
         // Codes that are nearly right show at least where the normal lies.
         Some(_) if scored.hypothesis.predicts_codes() => {
             0.1 * f64::from(assumptions) - explained.max(0.3 * scored.near(data.spread, LARGE))

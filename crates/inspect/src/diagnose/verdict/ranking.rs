@@ -42,12 +42,8 @@ impl<'a> Decision<'a> {
     pub fn among(data: &'a Observations, candidates: &[Hypothesis]) -> Self {
         let (ranked, survivors) = rank(data, candidates);
         // NaNs that no hypothesis predicts are a fault of their own.
-        let lacks_only_nans = |best: &Scored| {
-            best.holds_where_finite
-                && !best.hypothesis.codec.is_faulty()
-                && data.is_frame()
-                && !data.non_finite_pixels(&best.hypothesis.layout).is_empty()
-        };
+        let lacks_only_nans =
+            |best: &Scored| best.holds_where_finite && has_unpredicted_nans(data, &best.hypothesis);
         let survivors = survivors.max(ranked.first().is_some_and(lacks_only_nans).into());
         let ranking = Ranking { data, ranked: &ranked, survivors: &ranked[..survivors] };
         let verdict = match data.is_statistical() {
@@ -118,10 +114,7 @@ impl Ranking<'_> {
             (best.codec.is_faulty(), best.codec.fault),
             (loses_normals, &HEMISPHERE_ONLY),
             (best.layout.is_upside_down, &ROWS_FLIPPED),
-            (
-                !best.codec.is_faulty() && !data.non_finite_pixels(&best.layout).is_empty(),
-                &NOT_FINITE,
-            ),
+            (has_unpredicted_nans(data, best), &NOT_FINITE),
         ];
         let stages = [
             (data.has_inputs(), TestedStage::Encoder),
@@ -149,6 +142,14 @@ impl Ranking<'_> {
         let doubt = about_health(data, self.survivors).map(Objection::Doubt);
         doubt.or(changes_axes.then_some(Objection::Mismatch(Mismatch::Axes)))
     }
+}
+
+/// In a frame, or in what a codec returns.
+fn has_unpredicted_nans(data: &Observations, hypothesis: &Hypothesis) -> bool {
+    let returns_nan = |sample: &Sample| sample.output.is_some_and(|n| !n.is_finite());
+    !hypothesis.codec.is_faulty()
+        && (matches!(data.source, Source::RoundTrip) && data.samples.iter().any(returns_nan)
+            || !data.non_finite_pixels(&hypothesis.layout).is_empty())
 }
 
 /// Whether a survivor with no fault could still be wrong.

@@ -120,6 +120,16 @@ impl<'a> Scored<'a> {
         ) >= fewest
     }
 
+    /// Whether most decoded normals are just their inputs, which no codec in the catalogue leaves them.
+    pub(super) fn is_unrounded(&self, data: &Observations) -> bool {
+        let Hypothesis { layout, pose, .. } = &self.hypothesis;
+        let same = self.outcomes[..data.spread].iter().filter(|outcome| {
+            let input = pose.input(outcome.sample).map(|n| pose.basis.outwards(n));
+            input.is_some_and(|n| n.distance(outcome.measured) < 1e-6)
+        });
+        !layout.holds_codes() && 2 * same.count() > data.spread
+    }
+
     pub(super) fn mean_loss(&self) -> f64 {
         self.losses.iter().sum::<f64>() / self.losses.len() as f64
     }
@@ -169,7 +179,7 @@ impl<'a> Scored<'a> {
         }
         let is_slight = !layout.holds_codes()
             && codec.encoding.is_some()
-            && !codec.is_large
+            && (!codec.is_large || *codec.fault == NEGATED)
             && codec.filter().is_none();
         let exact = self
             .losses
@@ -177,7 +187,9 @@ impl<'a> Scored<'a> {
             .filter(|loss| **loss <= EXACT_IN_STEPS * codec.step() + layout.precision());
         let unrounded = |outcome: &Outcome| {
             pose.input(outcome.sample).map_or(0.0, |n| {
-                distance(pose.basis.outwards(n), outcome.measured).min(test.near())
+                let sign =
+                    if outcome.status == Status::Affected && codec.is_large { -1.0 } else { 1.0 };
+                distance(sign * pose.basis.outwards(n), outcome.measured).min(test.near())
             })
         };
         let shows_rounding = || {
