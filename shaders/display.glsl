@@ -22,7 +22,7 @@ vec3 storable(vec3 light) {
 // Still linear, but from 0 to 1.
 vec3 exposed(vec3 light) {
     light *= frame.exposure;
-#if SHADING_STUDIO
+#if SHADING_STUDIO || SCENE_LIGHTS
     light = tone_mapped(light);
 #endif
     return clamp(light, 0.0, 1.0);

@@ -42,5 +42,7 @@ void main() {
     sum += dot(lit_around(corner + vec2(1.0, -1.0), depth), across.zzww * down.xyxy);
     sum += dot(lit_around(corner + vec2(-1.0, 1.0), depth), across.xxyy * down.zwzw);
     sum += dot(lit_around(corner + vec2(1.0, 1.0), depth), across.zzww * down.zwzw);
-    sunlit = sum / 9.0;
+    // Nothing outside the map casts a shadow.
+    bool is_in_map = corner == clamp(corner, vec2(2.0), vec2(textureSize(shadow_map, 0) - 2));
+    sunlit = is_in_map ? sum / 9.0 : 1.0;
 }

@@ -1,7 +1,7 @@
 //! Exposes, tone maps and sRGB-encodes the light of a frame with effects.
 
 use super::prelude::*;
-use crate::render::{BACKGROUND, frame::Output};
+use crate::render::{BACKGROUND, Effect, frame::Output};
 
 pub fn display(cx: &mut Context, light: &Rc<Image>, output: Output) -> Result<Rc<Image>> {
     let Output::Picture(format) = output else { return Ok(light.clone()) };
@@ -10,6 +10,7 @@ pub fn display(cx: &mut Context, light: &Rc<Image>, output: Output) -> Result<Rc
         .texture("LIGHT", &**light)
         .define("BACKGROUND", format!("vec3({red}, {green}, {blue}) / 255.0"))
         .choice(cx.settings.shading)
+        .flag("SCENE_LIGHTS", cx.effects.has(Effect::Lights))
         .draw(cx, &[(&target, Use::ReplacedColor)])?;
     Ok(target)
 }

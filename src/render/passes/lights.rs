@@ -26,7 +26,7 @@ pub fn lights(cx: &mut Context, gbuffer: &GBuffer) -> Result<Rc<Image>> {
     let (name, count, limit) = (&cx.renderer.scene().name, lamps.len(), limits::LAMPS);
     ensure!(
         count <= limit,
-        "{name}: it has {count} point and spot lights, past the limit of {limit}"
+        "{name}: it has {count} lights besides its sun, past the limit of {limit}"
     );
     if lamps.is_empty() {
         cx.commands.pass("lights", &[(&light, Use::ClearedColor)], |_| Ok(()))?;

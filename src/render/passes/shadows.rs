@@ -54,15 +54,17 @@ pub fn shadows(cx: &mut Context, gbuffer: &GBuffer) -> Result<Rc<Image>> {
     Ok(mask)
 }
 
-/// The sun's axes, and a box in them. Across the sun's rays it holds what the camera can see of the scene.
+/// The sun's axes, and a box in them. Across the sun's rays it holds what the camera can see of the shadows.
 /// Along them it holds the whole scene, since something out of view may cast a shadow into it.
 fn fitted_box(cx: &Context) -> (DMat4, DVec3, DVec3) {
     let (camera, to_sun) = (&cx.settings.camera, cx.settings.to_light());
     let up = if to_sun.y.abs() < 0.99 { DVec3::Y } else { DVec3::X };
     let world_to_sun = look_to_mat4(camera.target, -to_sun, up);
-    let (low, high) = cx.renderer.resident.bounds();
-    let corners = [0, 1, 2, 3, 4, 5, 6, 7]
-        .map(|it| DVec3::select([it & 1 > 0, it & 2 > 0, it & 4 > 0].into(), high, low));
+    let resident = &cx.renderer.resident;
+    let [corners, of_casters] = [resident.bounds(), resident.caster_bounds()].map(|(low, high)| {
+        [0, 1, 2, 3, 4, 5, 6, 7]
+            .map(|it| DVec3::select([it & 1 > 0, it & 2 > 0, it & 4 > 0].into(), high, low))
+    });
 
     let world_to_view = camera.world_to_view();
     let (far, near) = bounds(corners.iter().map(|it| world_to_view.transform_point3(*it)));
@@ -72,7 +74,8 @@ fn fitted_box(cx: &Context) -> (DMat4, DVec3, DVec3) {
     let frustum = [near.z, far.z].into_iter().flat_map(|z| edges.map(|it| it * (-z).max(0.0)));
     let view_to_sun = world_to_sun * world_to_view.inverse();
     let (seen_low, seen_high) = bounds(frustum.map(|it| view_to_sun.transform_point3(it)));
-    let (low, high) = bounds(corners.iter().map(|it| world_to_sun.transform_point3(*it)));
-    let (low, high) = (low.max(seen_low).with_z(low.z), high.min(seen_high).with_z(high.z));
+    let [(back, front), (low, high)] = [corners, of_casters]
+        .map(|all| bounds(all.iter().map(|it| world_to_sun.transform_point3(*it))));
+    let (low, high) = (low.max(seen_low).with_z(back.z), high.min(seen_high).with_z(front.z));
     (world_to_sun, low, high.max(low + camera.near()))
 }

@@ -74,6 +74,7 @@ pub struct Resident {
     gpu: Rc<Gpu>,
     pub scene: Arc<Scene>,
     bounds: OnceCell<(DVec3, DVec3)>,
+    caster_bounds: OnceCell<(DVec3, DVec3)>,
     /// Copies with tangents, of meshes that came without. Their vertices are split differently.
     with_tangents: HashMap<usize, Arc<Mesh>>,
     buffers: HashMap<(usize, bool, Stream), Rc<Buffer>>,
@@ -83,12 +84,13 @@ pub struct Resident {
 
 impl Resident {
     pub fn new(gpu: &Rc<Gpu>, scene: Arc<Scene>) -> Self {
-        let (bounds, with_tangents, buffers, images, samplers) = Default::default();
+        let (bounds, caster_bounds, with_tangents, buffers, images, samplers) = Default::default();
         Self {
             jobs: Jobs::new(),
             gpu: gpu.clone(),
             scene,
             bounds,
+            caster_bounds,
             with_tangents,
             buffers,
             images,
@@ -99,6 +101,10 @@ impl Resident {
     /// The lowest and the highest corner of the box round the scene.
     pub fn bounds(&self) -> (DVec3, DVec3) {
         *self.bounds.get_or_init(|| bounds(self.scene.points()))
+    }
+
+    pub fn caster_bounds(&self) -> (DVec3, DVec3) {
+        *self.caster_bounds.get_or_init(|| self.scene.caster_bounds())
     }
 
     /// All the streams of one draw must agree on `needs_tangents`. `None` while a job is still at it.

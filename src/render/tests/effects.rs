@@ -123,7 +123,7 @@ fn more_lamps_than_the_limit_are_refused_and_not_dropped() {
             renderer.record(&Settings { lamp_count: 4097, ..settings }, SMALL).err().unwrap();
         assert_eq!(
             refusal.to_string(),
-            "hall: it has 4097 point and spot lights, past the limit of 4096"
+            "hall: it has 4097 lights besides its sun, past the limit of 4096"
         );
     });
 }
@@ -164,6 +164,28 @@ fn a_shadow_falls_where_a_ray_says_with_no_acne_and_no_gap() {
             }
             assert!(at_foot > 50 && soft > 100, "{at_foot} {soft}");
         }
+    });
+}
+
+#[test]
+fn a_vast_ground_does_not_make_the_shadows_on_it_coarse() {
+    with_gpu(|gpu| {
+        let mut scene = on_floor(matt(), wall(), matt());
+        let mut ground = Mesh::default();
+        ground.append(panel(-1e-3 * DVec3::Y, 500.0 * DVec3::X, 500.0 * DVec3::NEG_Z), 0);
+        scene.instances.push(crate::scene::Instance { mesh: 1, ..scene.instances[0].clone() });
+        scene.meshes.push(ground);
+        let (mut renderer, mut settings) = viewing(gpu, scene, "shadows");
+        let to_sun = dvec3(0.5, 1.0, -1.0).normalize();
+        settings.light = Light::From(to_sun);
+        let picture = picture(&mut renderer, &settings, Size { width: 640, height: 360 });
+        for (point, [sunlit, ..]) in floor_of(&picture, &settings) {
+            let inside = within_wall(point, to_sun);
+            let is_clear = inside.abs() > 0.15 && point.z.abs() > 0.2;
+            assert!(!is_clear || sunlit == if inside > 0.0 { 0 } else { 255 }, "at {point}");
+        }
+        // This corner shows the ground far outside the shadow map.
+        assert_eq!(picture.get_pixel(0, 60)[0], 255);
     });
 }
 

@@ -163,6 +163,18 @@ impl Scene {
         })
     }
 
+    /// The box round all that can cast a shadow. A flat ground under everything else cannot, however wide it is.
+    pub fn caster_bounds(&self) -> (DVec3, DVec3) {
+        let boxes = Vec::from_iter(self.placed_meshes().map(|(mesh, to_world)| {
+            bounds(mesh.vertices.iter().map(|it| to_world.transform_point3(it.position.as_dvec3())))
+        }));
+        let (bottom, top) = bounds(boxes.iter().flat_map(|it| [it.0, it.1]));
+        let is_ground = |(low, high): &&(DVec3, DVec3)| {
+            high.y - bottom.y < (0.01 * low.distance(*high)).min(0.25 * (top.y - bottom.y))
+        };
+        bounds(boxes.iter().filter(|it| !is_ground(it)).flat_map(|it| [it.0, it.1]))
+    }
+
     /// `camera`, at the distance from which a model fills the frame. A built-in scene's stays.
     pub fn framed(&self, camera: Camera, aspect: f64) -> Camera {
         if !self.staging.is_framed {

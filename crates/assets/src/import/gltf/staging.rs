@@ -13,7 +13,7 @@ use super::{
 };
 use crate::{
     import::Import,
-    scene::{Camera, Cone, Lamp, Lamps, Lights, NamedCamera, Sun, bounds},
+    scene::{Camera, Cone, Instance, Lamp, Lamps, Lights, NamedCamera, Sun, bounds},
 };
 
 /// Of the scene's typical illuminance.
@@ -84,14 +84,19 @@ pub fn read(import: &mut Import, file: &File) -> Result<()> {
 /// A file's lights are in lux and candela, and may be of any strength. This scales them as a camera's
 /// automatic exposure would.
 fn exposed(sun: Option<Sun>, mut lamps: Vec<Lamp>, points: &[DVec3]) -> Lights {
+    // So few points would miss the middle of a narrow cone.
     let of_lamps = |point: &DVec3| {
-        lamps.iter().map(|it| it.illuminance_at(*point)).sum::<Vec3>().max_element()
+        lamps
+            .iter()
+            .map(|it| Lamp { cone: None, ..*it }.illuminance_at(*point))
+            .sum::<Vec3>()
+            .max_element()
     };
     let mut lit = Vec::from_iter(points.iter().map(of_lamps).filter(|it| it.is_normal()));
     lit.sort_by(f32::total_cmp);
-    // On average a surface catches half of the light that a lamp has for it.
+    // The brightest parts may pass 1, since the tone map eases them towards white.
     let typical = sun.map_or(0.0, |it| it.illuminance.max_element())
-        + lit.get(lit.len() / 2).map_or(0.0, |median| 0.5 * median);
+        + lit.get(lit.len() * 9 / 10).map_or(0.0, |bright| 0.6 * bright);
     let scale = if typical.is_normal() { 1.0 / typical } else { 1.0 };
     for lamp in &mut lamps {
         lamp.intensity *= scale;
@@ -106,17 +111,19 @@ fn exposed(sun: Option<Sun>, mut lamps: Vec<Lamp>, points: &[DVec3]) -> Lights {
     }
 }
 
-/// A few hundred vertices from all over the scene.
+/// A few hundred points from all over the scene. They lie inside the triangles, since the vertices of a wall are
+/// its darkest places.
 fn some_points(import: &Import) -> Vec<DVec3> {
     let instances = import.instances.iter().step_by(import.instances.len().div_ceil(64));
-    let each = 512 / instances.len();
-    instances
-        .flat_map(|instance| {
-            let vertices = &import.meshes[instance.mesh].vertices;
-            let some = vertices.iter().step_by(vertices.len().div_ceil(each).max(1));
-            some.map(|it| instance.model_to_world.transform_point3(it.position.as_dvec3()))
-        })
-        .collect()
+    let (each, mut random) = (1024 / instances.len(), fastrand::Rng::with_seed(0));
+    let mut point_on = |instance: &Instance| {
+        let mesh = &import.meshes[instance.mesh];
+        let corners = random.choice(&mesh.triangles)?.map(|it| mesh.vertices[it as usize].position);
+        let inside =
+            corners[0].lerp(corners[1].lerp(corners[2], random.f32()), random.f32().sqrt());
+        Some(instance.model_to_world.transform_point3(inside.as_dvec3()))
+    };
+    instances.flat_map(|it| std::iter::repeat_n(it, each)).filter_map(&mut point_on).collect()
 }
 
 fn light(
@@ -171,7 +178,9 @@ fn camera(node: &Node, to_world: DMat4, centre: DVec3, size: f64) -> Option<Name
         Projection::Perspective(lens) => {
             let forwards = forwards * eye.distance(centre).max(size / 4.0);
             let fov_deg = f64::from(lens.yfov()).to_degrees().clamp(0.01, 179.0);
-            Some(Camera { fov_deg, ..Camera::oriented(eye, forwards, to_world.x_axis.truncate()) })
+            // Its own X would turn a mirrored camera upside down.
+            let right = forwards.cross(to_world.y_axis.truncate());
+            Some(Camera { fov_deg, ..Camera::oriented(eye, forwards, right) })
         }
     };
     Some(NamedCamera {

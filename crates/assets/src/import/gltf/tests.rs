@@ -220,3 +220,21 @@ fn a_camera_is_found_by_its_index_or_a_name_and_keeps_its_roll() {
             && refusal("2").ends_with("choose from: 0, 1 or wide or rig")
     );
 }
+
+#[test]
+fn a_lamp_near_a_large_triangle_does_not_burn_it_out_and_a_mirrored_camera_stays_upright() {
+    let mut file = Gltf::triangle();
+    file.0["extensions"] = json!({ "KHR_lights_punctual": { "lights": [{ "type": "point" }] } });
+    file.0["cameras"] =
+        json!([{ "type": "perspective", "perspective": { "yfov": 1, "znear": 1 } }]);
+    file.0["nodes"] = json!([
+        { "mesh": 0 },
+        { "extensions": { "KHR_lights_punctual": { "light": 0 } }, "translation": [0.3, 0.3, 0.15] },
+        { "camera": 0, "translation": [0, 0, 3], "scale": [-1, 1, 1] },
+    ]);
+    file.0["scenes"] = json!([{ "nodes": [0, 1, 2] }]);
+    let scene = file.scene();
+    let lamp = scene.lights.as_ref().unwrap().lamps.in_frame(0, 0)[0];
+    assert!((1.0..3.0).contains(&lamp.illuminance_at(dvec3(0.3, 0.3, 0.0)).x));
+    assert!(scene.cameras[0].camera.unwrap().roll.abs() < 1e-9);
+}
