@@ -139,7 +139,7 @@ ANSWERS = [
     ("Matt", "No", "oct rg8 world"), ("Glossy", "No", "oct rg16 world"), ("Matt", "Yes", "spheremap rg8 ray"),
     ("Glossy", "Yes", "spheremap rg16 ray"), ("Satin, from a roughness of 0.3 up", "Yes", "xyz rgb10a2 world"),
 ]
-answer = table(["your surfaces", "codes are blended", "bytes", "store", "error, degrees", "error after a blend"], [
+answer = table(["your surfaces", "codes are blended", "bytes", "store", "largest error, in degrees", "largest error after a blend"], [
     [surfaces, is_blended, seen(mode)["bytes_per_pixel"], "`{}` in `{}`, in {} space".format(*mode.split()), *(degrees(seen(mode)[key]["max_deg"]) for key in ("visible_error", "blend_error"))]
     for surfaces, is_blended, mode in ANSWERS
 ])

@@ -151,7 +151,7 @@ fn summary(ui: &mut Ui, readout: &Readout) {
     reading(ui, "mean, max", format!("{:.4}°, {:.4}°", error.mean_deg, error.max_deg));
     reading(
         ui,
-        "light, unstretched",
+        "light, no effects",
         format!("{:.1}, {:.1} levels", light.mean_levels, light.max_levels),
     );
     if let Some(fraction) = readout.fraction_affected {

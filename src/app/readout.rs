@@ -13,7 +13,7 @@ pub struct Readout {
     pub mode: Mode,
     pub error: ErrorSummary,
     pub light: LightError,
-    /// `None` with no fault.
+    /// `None` with no fault, or with one that lies in an effect's own pass.
     pub fraction_affected: Option<f64>,
     /// Pixels, over the error view's scale.
     pub histogram: [u32; BINS],
@@ -28,7 +28,7 @@ impl Readout {
         let read = |mode: &Mode| {
             let mut snapshot_of = |mode| renderer.snapshot(&settings.with_only(mode), size);
             let snapshot = snapshot_of(mode.clone())?;
-            let clean = (mode.fault() != Fault::none())
+            let clean = (mode.fault() != Fault::none() && !mode.fault().is_of_effect())
                 .then(|| snapshot_of(mode.without_fault()))
                 .transpose()?;
             let mut histogram = [0; BINS];

@@ -152,7 +152,7 @@ fn answer(trials: &[Trial], best: &Trial, blendable: &Trial) -> Vec<String> {
         if blendable.is_visible() { ", whose rounding shows on this model" } else { "" }
     );
     lines.push(match best.blend_deg {
-        Some(error) if best.blends() => format!("Its codes can be blended and filtered: a blend is at most {error:.1} degrees off."),
+        Some(error) if best.blends() => format!("Its codes can be blended and filtered: a blend is at most {error:.2} degrees off."),
         Some(error) => format!("Its codes cannot be blended or filtered: a blend is up to {error:.0} degrees off. {or_else}"),
         None => format!("Its target cannot be blended. {or_else}"),
     });

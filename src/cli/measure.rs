@@ -115,7 +115,12 @@ impl Measure {
             (.., true) => print(&table.markdown()),
             _ => print(&format!(
                 "Errors in degrees over {samples} directions, on {device}.\n\
-                 The seams' max is over a separate set: the axes, the equator and the fold's seams.\n\n{}",
+                 The seams' max is over a separate set: the axes, the equator and the fold's seams.{}\n\n{}",
+                if results[0].visible.is_some() {
+                    "\nThe columns from visible max on are over the normals that a camera can see."
+                } else {
+                    ""
+                },
                 table.text()
             )),
         }?;

@@ -122,7 +122,7 @@ impl Render {
         table.row([
             "light",
             &format!(
-                "mean {:.2}, max {:.2} levels of 255 off, unstretched",
+                "mean {:.2}, max {:.2} levels of 255 off, with no stretch and no effects",
                 light.mean_levels, light.max_levels
             ),
         ]);

@@ -138,6 +138,7 @@ pub fn export(
         );
     }
     let usage = if is_of_rays {
+        head += "//             These include normals that face away from the eye, which a camera does not see.\n";
         format!(
             "Write {name}encode_normal({name}world_to_ray(n, to_eye)) to the target, for a unit n in world space.\n// Read it back with {name}ray_to_world({name}decode_normal(texel), to_eye)."
         )

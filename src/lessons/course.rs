@@ -24,6 +24,8 @@ pub struct Step {
     pub try_this: &'static str,
     pub scene: &'static str,
     pub mode: &'static str,
+    /// Whether the mode's fault is no mistake in that mode, so that no line of code is called wrong.
+    pub is_fault_harmless: bool,
     pub compare: Option<&'static str>,
     pub space: Space,
     pub view: &'static str,

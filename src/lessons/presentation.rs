@@ -58,6 +58,7 @@ impl Presentation {
         let (step, running) = (self.lesson.map(Place::step), self.settings.mode.fault());
         let of_step = step.and_then(|it| Some(Mode::from_names(it.mode).ok()?.fault()));
         match [running].into_iter().chain(of_step).find(|it| *it != Fault::none()) {
+            Some(fault) if Some(fault) == of_step && step?.is_fault_harmless => None,
             Some(fault) => Some(Lines {
                 wrong: fault.wrong,
                 right: fault.right,

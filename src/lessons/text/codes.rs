@@ -169,8 +169,8 @@ pub const REMAP: Lesson = Lesson {
         },
         Step {
             caption: "Even with the remap, UNORM cannot store zero, which falls between the codes 127 and 128. So the \
-                    top of this cube, which faces +y, and its side, which faces -x, are tilted by about a third of a \
-                    degree (left).\n\n\
+                    top of this cube, which faces +y, and its side, which faces -x, are tilted by 0.23 \
+                    degrees (left).\n\n\
                     SNORM has a code for zero, and stores those faces exactly (right). The bevels between the faces \
                     are rounded in both formats.",
             try_this: "Press I and point at a large face.",

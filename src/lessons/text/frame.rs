@@ -12,7 +12,7 @@ pub const WHY_DEFERRED: Lesson = Lesson {
     summary: "Why deferred",
     steps: &[
         Step {
-            caption: "This hall has hundreds of lamps, but its triangles are drawn only once, into the G-buffer. \
+            caption: "This hall has hundreds of lamps, but they all share one drawing of its triangles, the G-buffer. \
                     The screen is then cut into small tiles, and each pixel is lit by only the lamps that reach its tile.\n\n\
                     So more lamps cost time in the pass called lights, and none in the geometry pass.",
             try_this: "Change the number of lamps, and watch the times.",
@@ -66,7 +66,7 @@ pub const DITHER_WITH_TAA: Lesson = Lesson {
     steps: &[Step {
         caption: "Temporal anti-aliasing (TAA) averages the last 16 frames. That does not remove bands, because every \
                 frame rounds the same way (left). Dither can change with each frame, so its grain averages out (right).\n\n\
-                Compared with rg16, the left side is 1.06 brightness levels of 255 off (RMS), and the right side 0.39. \
+                Compared with rg16, and under this stretch, the left side is 1.06 brightness levels of 255 off (RMS), and the right side 0.39. \
                 With dither but no TAA, it would be 1.55.",
         try_this: "Drag to orbit: fewer frames are averaged in motion, so some grain comes back.",
         scene: "banding",
@@ -93,7 +93,7 @@ pub const BLENDING: Lesson = Lesson {
         Step {
             caption: "This is the error with 16 bits in each channel. It is as large as before. The fault lies in the \
                     cuts of the fold, and not in the rounding, so more bits do not help.",
-            try_this: "Press F to try other formats.",
+            try_this: "Press Shift+F for 8 bits, and F to come back.",
             mode: "oct:rg16:blended-codes",
             view: "error",
             error_scale: ErrorScale::UpTo(60.0),
@@ -102,9 +102,10 @@ pub const BLENDING: Lesson = Lesson {
         Step {
             caption: "The first cure is to store x, y and z. A mix of two vectors is the right vector, so the device can \
                     still do the blending.\n\n\
-                    The price is precision. In four bytes, xyz is up to 0.1 degrees off, where oct is 0.004 off.",
+                    The price is precision. In four bytes, xyz is up to 0.1 degrees off, or 0.14 after a blend, where oct is 0.004 off.",
             try_this: "Press M for the figures.",
             mode: "xyz:rgb10a2:blended-codes",
+            is_fault_harmless: true,
             ..DECALS
         },
         Step {
@@ -121,6 +122,7 @@ pub const BLENDING: Lesson = Lesson {
                     The device blends its two channels to within 3 degrees here. The price is a rotation in each writer and reader.",
             try_this: "Drag to orbit: no wall breaks.",
             mode: "spheremap:rg16:blended-codes:ray",
+            is_fault_harmless: true,
             ..DECALS
         },
     ],

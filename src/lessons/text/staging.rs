@@ -13,6 +13,7 @@ pub const PLAIN: Step = Step {
     try_this: "",
     scene: "sphere",
     mode: "oct:rg8",
+    is_fault_harmless: false,
     compare: None,
     space: Space::World,
     view: "lit",

@@ -19,7 +19,7 @@ pub struct Snapshot {
     reference: Readback,
 }
 
-/// How far the unstretched light is from the true normal's, in sRGB levels of 255.
+/// How far the light is from the true normal's, in sRGB levels of 255, with no stretch and no effects.
 #[derive(Clone, Copy, Default, Serialize)]
 pub struct LightError {
     pub mean_levels: f64,

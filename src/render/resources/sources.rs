@@ -42,8 +42,9 @@ impl ShaderSources {
         {
             let entries = fs::read_dir(path.join(&subfolder)).with_context(|| {
                 format!(
-                    "{} is not a whole copy of the folder shaders/ in octalab's source",
-                    path.display()
+                    "{} is not a whole copy of the folder shaders/ in octalab's source: cannot list {}",
+                    path.display(),
+                    path.join(&subfolder).display()
                 )
             })?;
             // Editors keep their locks and backups in hidden files.
