@@ -22,27 +22,32 @@ layout(binding = DEPTH) uniform sampler2D depth_target;
 #endif
 layout(location = 0) out vec4 average;
 
-vec4 light_at(ivec2 pixel) {
-    return max(texelFetch(light_target, clamp(pixel, ivec2(0), ivec2(frame.size) - 1), 0), 0.0);
+// A neighbour of this pixel. At the picture's edge, the sampler repeats the last one.
+vec2 uv_at(int right, int down) {
+    return (gl_FragCoord.xy + vec2(right, down)) / frame.size;
+}
+
+vec4 light_at(int right, int down) {
+    return max(textureLod(light_target, uv_at(right, down), 0.0), 0.0);
 }
 
 #if DEPTH
-float depth_at(ivec2 pixel) {
-    return texelFetch(depth_target, clamp(pixel, ivec2(0), ivec2(frame.size) - 1), 0).r;
+float depth_at(int right, int down) {
+    return textureLod(depth_target, uv_at(right, down), 0.0).r;
 }
 
 // While the camera or the lamps move, the depth tells where this point was on screen in the last frame.
-vec4 earlier(ivec2 pixel, vec4 now) {
+vec4 earlier(vec4 now) {
     // An edge moves with what is in front, so the nearest of three depths is taken.
-    float depth = max(depth_at(pixel), max(depth_at(pixel - 1), depth_at(pixel + 1)));
+    float depth = max(depth_at(0, 0), max(depth_at(-1, -1), depth_at(1, 1)));
     vec4 clip = blend.view_to_last_clip * vec4(view_ray(gl_FragCoord.xy + blend.jitter), depth / frame.near);
     vec2 uv = 0.5 * clip.xy / clip.w + 0.5;
 
     // What was there may be out of date, so it is kept within the range of the colours that are here now.
-    vec4 left = light_at(pixel - ivec2(1, 0));
-    vec4 right = light_at(pixel + ivec2(1, 0));
-    vec4 above = light_at(pixel - ivec2(0, 1));
-    vec4 below = light_at(pixel + ivec2(0, 1));
+    vec4 left = light_at(-1, 0);
+    vec4 right = light_at(1, 0);
+    vec4 above = light_at(0, -1);
+    vec4 below = light_at(0, 1);
     vec4 low = min(now, min(min(left, right), min(above, below)));
     vec4 high = max(now, max(max(left, right), max(above, below)));
 
@@ -54,8 +59,8 @@ vec4 earlier(ivec2 pixel, vec4 now) {
     return clip.w > 0.0 && uv == clamp(uv, 0.0, 1.0) ? clamp(before, low, high) : now;
 }
 #elif HISTORY
-vec4 earlier(ivec2 pixel, vec4 now) {
-    return texelFetch(history, pixel, 0);
+vec4 earlier(vec4 now) {
+    return texelFetch(history, ivec2(gl_FragCoord.xy), 0);
 }
 #endif
 
@@ -65,10 +70,9 @@ float weight_of(vec4 light) {
 }
 
 void main() {
-    ivec2 pixel = ivec2(gl_FragCoord.xy);
-    average = light_at(pixel);
+    average = light_at(0, 0);
 #if HISTORY
-    vec4 before = earlier(pixel, average);
+    vec4 before = earlier(average);
     float weight = blend.share * weight_of(average);
     average = mix(before, average, weight / (weight + (1.0 - blend.share) * weight_of(before)));
 #endif
