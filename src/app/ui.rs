@@ -53,6 +53,9 @@ pub fn show(ui: &mut Ui, state: &mut State, readings: &Readings) -> i32 {
     ui.ctx().set_zoom_factor((state.size.width as f32 / ROOMY_WIDTH).max(1.0).min(native) / native);
     let (shift, free) = (picture_shift(ui.ctx(), state), free_area(ui.ctx(), state));
     let whole = ui.ctx().viewport_rect().translate(vec2(shift as f32 / ui.pixels_per_point(), 0.0));
+    if let Some(compare) = &mut state.presentation.settings.compare {
+        compare.visible = (free.width() / whole.width()).max(0.0);
+    }
     flicker(ui, state);
     fold_panel::play(ui, state);
     if !state.is_paused && state.presentation.advance() {

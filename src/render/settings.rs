@@ -75,6 +75,8 @@ pub struct Compare {
     pub style: CompareStyle,
     /// The fraction of the width that the main mode has, on the left. Flicker sets it to 0 and 1 in turn.
     pub divider: f32,
+    /// The fraction of the width that no panel covers.
+    pub visible: f32,
 }
 
 impl Compare {
@@ -82,7 +84,7 @@ impl Compare {
     pub const GAIN: u32 = 16;
 
     pub fn with(mode: Mode) -> Self {
-        Self { mode, style: CompareStyle::Split, divider: 0.5 }
+        Self { mode, style: CompareStyle::Split, divider: 0.5, visible: 1.0 }
     }
 
     pub fn restyle(&mut self, style: CompareStyle) {
@@ -91,7 +93,8 @@ impl Compare {
 
     /// Side by side, how far each picture moves outwards, so that its middle shows.
     pub fn shift(&self, width: u32) -> i32 {
-        if self.style == CompareStyle::SideBySide { width as i32 / 4 } else { 0 }
+        let quarter = (self.visible * width as f32) as i32 / 4;
+        if self.style == CompareStyle::SideBySide { quarter } else { 0 }
     }
 
     /// The first column that shows this side.

@@ -318,7 +318,8 @@ fn each_side_of_a_compare_is_its_own_modes_picture() {
             picture(&mut renderer, &settings.with_only(other.clone()), SMALL),
         );
         for style in CompareStyle::all() {
-            settings.compare = Some(Compare { mode: other.clone(), style, divider: 0.25 });
+            settings.compare =
+                Some(Compare { style, divider: 0.25, ..Compare::with(other.clone()) });
             for (x, y, pixel) in picture(&mut renderer, &settings, SMALL).enumerate_pixels() {
                 match style {
                     CompareStyle::Split => {
@@ -347,7 +348,7 @@ fn the_inspector_reads_what_the_dump_holds() {
         let (main, other) = (mode("oct:rg8:no-unfold"), mode("oct:rgb10a2"));
         settings.mode = main.clone();
         settings.compare =
-            Some(Compare { mode: other.clone(), style: CompareStyle::SideBySide, divider: 0.5 });
+            Some(Compare { style: CompareStyle::SideBySide, ..Compare::with(other.clone()) });
         let shown = picture(&mut renderer, &settings, SMALL);
         for (at, pixel, mode) in [
             ([50, 70], [130, 70], &main),
