@@ -18,22 +18,20 @@ pub fn switches(ui: &mut Ui, state: &mut State) {
         Vec::from_iter(Effect::all()).chunks(3).zip(["effects (X)"].into_iter().chain(repeat("")))
     {
         row(ui, name, hint, |ui| {
-            ui.horizontal(|ui| {
-                for &effect in three {
-                    let is_on = effects.has(effect);
-                    if ui
-                        .selectable_label(is_on, effect.name())
-                        .on_hover_text(effect.summary())
-                        .clicked()
-                    {
-                        *effects = if is_on {
-                            effects.filtered(|it| it != effect)
-                        } else {
-                            effects.with([effect])
-                        };
-                    }
+            for &effect in three {
+                let is_on = effects.has(effect);
+                if ui
+                    .selectable_label(is_on, effect.name())
+                    .on_hover_text(effect.summary())
+                    .clicked()
+                {
+                    *effects = if is_on {
+                        effects.filtered(|it| it != effect)
+                    } else {
+                        effects.with([effect])
+                    };
                 }
-            });
+            }
         });
     }
     lamp_count(ui, state);

@@ -10,7 +10,7 @@ use crate::{
         scene_pass::ScenePass,
         view::Attribute,
     },
-    scene::bounds,
+    scene::{SceneBounds, bounds},
 };
 
 pub fn shadows(cx: &mut Context, gbuffer: &GBuffer) -> Result<Rc<Image>> {
@@ -60,8 +60,8 @@ fn fitted_box(cx: &Context) -> (DMat4, DVec3, DVec3) {
     let (camera, to_sun) = (&cx.settings.camera, cx.settings.to_light());
     let up = if to_sun.y.abs() < 0.99 { DVec3::Y } else { DVec3::X };
     let world_to_sun = look_to_mat4(camera.target, -to_sun, up);
-    let resident = &cx.renderer.resident;
-    let [corners, of_casters] = [resident.bounds(), resident.caster_bounds()].map(|(low, high)| {
+    let SceneBounds { whole, casters } = cx.renderer.resident.bounds();
+    let [corners, of_casters] = [whole, casters].map(|(low, high)| {
         [0, 1, 2, 3, 4, 5, 6, 7]
             .map(|it| DVec3::select([it & 1 > 0, it & 2 > 0, it & 4 > 0].into(), high, low))
     });

@@ -13,7 +13,7 @@ pub fn ssao(cx: &mut Context, gbuffer: &GBuffer) -> Result<Rc<Image>> {
         target("ambient occlusion, blurred across")?,
         target("ambient occlusion")?,
     ];
-    let (low, high) = cx.renderer.resident.bounds();
+    let (low, high) = cx.renderer.resident.bounds().whole;
     let radius = cx.commands.transient(&[(RADIUS * low.distance(high)) as f32, 0.0, 0.0, 0.0])?;
     Fullscreen::new("ssao", "ssao.frag")
         .gbuffer(gbuffer)

@@ -7,7 +7,6 @@ use std::{
 use anyhow::Result;
 use ash::vk;
 use foldhash::HashMap;
-use glam::DVec3;
 use glam::{Vec2, Vec3, Vec4};
 
 use super::{
@@ -17,7 +16,7 @@ use super::{
 use crate::{
     gpu::{Buffer, Gpu, Image, Sampler, VertexStream},
     render::{Deadline, vertex_storage::Packing},
-    scene::{Map, Mesh, Sampling, Scene, Texture, Vertex, Wrap, bounds, tangents},
+    scene::{Map, Mesh, Sampling, Scene, SceneBounds, Texture, Vertex, Wrap, tangents},
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -73,8 +72,7 @@ pub struct Resident {
     pub jobs: Jobs<Job>,
     gpu: Rc<Gpu>,
     pub scene: Arc<Scene>,
-    bounds: OnceCell<(DVec3, DVec3)>,
-    caster_bounds: OnceCell<(DVec3, DVec3)>,
+    bounds: OnceCell<SceneBounds>,
     /// Copies with tangents, of meshes that came without. Their vertices are split differently.
     with_tangents: HashMap<usize, Arc<Mesh>>,
     buffers: HashMap<(usize, bool, Stream), Rc<Buffer>>,
@@ -84,13 +82,12 @@ pub struct Resident {
 
 impl Resident {
     pub fn new(gpu: &Rc<Gpu>, scene: Arc<Scene>) -> Self {
-        let (bounds, caster_bounds, with_tangents, buffers, images, samplers) = Default::default();
+        let (bounds, with_tangents, buffers, images, samplers) = Default::default();
         Self {
             jobs: Jobs::new(),
             gpu: gpu.clone(),
             scene,
             bounds,
-            caster_bounds,
             with_tangents,
             buffers,
             images,
@@ -98,13 +95,8 @@ impl Resident {
         }
     }
 
-    /// The lowest and the highest corner of the box round the scene.
-    pub fn bounds(&self) -> (DVec3, DVec3) {
-        *self.bounds.get_or_init(|| bounds(self.scene.points()))
-    }
-
-    pub fn caster_bounds(&self) -> (DVec3, DVec3) {
-        *self.caster_bounds.get_or_init(|| self.scene.caster_bounds())
+    pub fn bounds(&self) -> SceneBounds {
+        *self.bounds.get_or_init(|| self.scene.bounds())
     }
 
     /// All the streams of one draw must agree on `needs_tangents`. `None` while a job is still at it.

@@ -49,24 +49,25 @@ fn plain(name: &str, bytes: &[u8]) -> Result<(DynamicImage, Option<Omitted>)> {
     let (format, mut decoder) = (reader.format(), reader.into_decoder()?);
     let channels = usize::from(decoder.color_type().channel_count());
     // Engines ignore the Exif orientation of other formats, so only a TIFF's own is applied.
-    let (mut orientation, mut omitted) = (Orientation::NoTransforms, None);
-    if format == Some(ImageFormat::Tiff) {
-        let mut file = tiff::decoder::Decoder::new(Cursor::new(bytes))?;
-        let stored = file.find_tag_unsigned(tiff::tags::Tag::SamplesPerPixel)?.unwrap_or(1);
-        orientation = decoder.orientation()?;
-        omitted = (channels < stored).then_some(Omitted::Channels);
-        omitted = omitted.or(file.more_images().then_some(Omitted::Layers));
-    } else if format == Some(ImageFormat::OpenExr) {
-        let parts = exr::meta::MetaData::read_from_buffered(bytes, false)?.headers;
-        let stored = parts.iter().map(|part| part.channels.list.len()).sum();
-        omitted = (channels < stored).then_some(Omitted::Channels);
-    }
-    let is_animated = match format {
-        Some(ImageFormat::Png) => PngDecoder::new(Cursor::new(bytes))?.is_apng()?,
-        Some(ImageFormat::WebP) => WebPDecoder::new(Cursor::new(bytes))?.has_animation(),
-        _ => false,
+    let mut orientation = Orientation::NoTransforms;
+    let file = Cursor::new(bytes);
+    let (stored_channels, has_more_images) = match format {
+        Some(ImageFormat::Tiff) => {
+            let mut file = tiff::decoder::Decoder::new(file)?;
+            let stored = file.find_tag_unsigned(tiff::tags::Tag::SamplesPerPixel)?.unwrap_or(1);
+            orientation = decoder.orientation()?;
+            (stored, file.more_images())
+        }
+        Some(ImageFormat::OpenExr) => {
+            let parts = exr::meta::MetaData::read_from_buffered(file, false)?.headers;
+            (parts.iter().map(|part| part.channels.list.len()).sum(), false)
+        }
+        Some(ImageFormat::Png) => (channels, PngDecoder::new(file)?.is_apng()?),
+        Some(ImageFormat::WebP) => (channels, WebPDecoder::new(file)?.has_animation()),
+        _ => (channels, false),
     };
-    omitted = omitted.or(is_animated.then_some(Omitted::Layers));
+    let omitted = (channels < stored_channels).then_some(Omitted::Channels);
+    let omitted = omitted.or(has_more_images.then_some(Omitted::Layers));
     let mut pixels = DynamicImage::from_decoder(decoder)?;
     pixels.apply_orientation(orientation);
     Ok((pixels, omitted))

@@ -96,6 +96,14 @@ impl Stretch {
     pub const NONE: Self = Self { factor: 1.0, pivot: 0.18 };
 }
 
+/// Boxes in the world, each by its lowest and its highest corner.
+#[derive(Clone, Copy)]
+pub struct SceneBounds {
+    pub whole: (DVec3, DVec3),
+    /// Round all that can cast a shadow. A flat ground under everything else cannot, however wide it is.
+    pub casters: (DVec3, DVec3),
+}
+
 impl Scene {
     pub fn of_one(mesh: Mesh, materials: Vec<Material>, staging: Staging) -> Self {
         let instances = vec![Instance::of(0, DMat4::IDENTITY)];
@@ -163,16 +171,18 @@ impl Scene {
         })
     }
 
-    /// The box round all that can cast a shadow. A flat ground under everything else cannot, however wide it is.
-    pub fn caster_bounds(&self) -> (DVec3, DVec3) {
-        let boxes = Vec::from_iter(self.placed_meshes().map(|(mesh, to_world)| {
+    pub fn bounds(&self) -> SceneBounds {
+        let mut boxes = Vec::from_iter(self.placed_meshes().map(|(mesh, to_world)| {
             bounds(mesh.vertices.iter().map(|it| to_world.transform_point3(it.position.as_dvec3())))
         }));
-        let (bottom, top) = bounds(boxes.iter().flat_map(|it| [it.0, it.1]));
+        // A mesh with no vertices has no box.
+        boxes.retain(|(low, _)| low.is_finite());
+        let whole @ (bottom, top) = bounds(boxes.iter().flat_map(|it| [it.0, it.1]));
         let is_ground = |(low, high): &&(DVec3, DVec3)| {
             high.y - bottom.y < (0.01 * low.distance(*high)).min(0.25 * (top.y - bottom.y))
         };
-        bounds(boxes.iter().filter(|it| !is_ground(it)).flat_map(|it| [it.0, it.1]))
+        let casters = bounds(boxes.iter().filter(|it| !is_ground(it)).flat_map(|it| [it.0, it.1]));
+        SceneBounds { whole, casters }
     }
 
     /// `camera`, at the distance from which a model fills the frame. A built-in scene's stays.

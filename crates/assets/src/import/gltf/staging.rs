@@ -111,19 +111,19 @@ fn exposed(sun: Option<Sun>, mut lamps: Vec<Lamp>, points: &[DVec3]) -> Lights {
     }
 }
 
-/// A few hundred points from all over the scene. They lie inside the triangles, since the vertices of a wall are
+/// About a thousand points from all over the scene. They lie inside the triangles, since the vertices of a wall are
 /// its darkest places.
 fn some_points(import: &Import) -> Vec<DVec3> {
     let instances = import.instances.iter().step_by(import.instances.len().div_ceil(64));
     let (each, mut random) = (1024 / instances.len(), fastrand::Rng::with_seed(0));
-    let mut point_on = |instance: &Instance| {
+    let point_on = |instance: &Instance| {
         let mesh = &import.meshes[instance.mesh];
         let corners = random.choice(&mesh.triangles)?.map(|it| mesh.vertices[it as usize].position);
         let inside =
             corners[0].lerp(corners[1].lerp(corners[2], random.f32()), random.f32().sqrt());
         Some(instance.model_to_world.transform_point3(inside.as_dvec3()))
     };
-    instances.flat_map(|it| std::iter::repeat_n(it, each)).filter_map(&mut point_on).collect()
+    instances.flat_map(|it| std::iter::repeat_n(it, each)).filter_map(point_on).collect()
 }
 
 fn light(

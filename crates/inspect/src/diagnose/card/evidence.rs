@@ -103,12 +103,12 @@ impl<'a> CardEvidence<'a> {
             seen
         };
         let tiles = Vec::from_iter(version.tiles().map(see));
-        if 4 * tiles.iter().filter(|it| it.shows_cross()).count() > 3 * tiles.len()
-            && errors.len() < MIN_PLAIN_TILES
-        {
-            return Err(CardDoubt::NoNodeTransforms);
-        } else if errors.len() < MIN_PLAIN_TILES {
-            return Err(CardDoubt::PlainTilesMissing);
+        if errors.len() < MIN_PLAIN_TILES {
+            let undrawn = tiles.iter().filter(|it| it.shows_cross()).count();
+            return Err(match 4 * undrawn > 3 * tiles.len() {
+                true => CardDoubt::NoNodeTransforms,
+                false => CardDoubt::PlainTilesMissing,
+            });
         }
         let mut reading =
             Self { version, view, tiles, normal_view, is_mirrored, ranked: Vec::new() };
@@ -228,21 +228,28 @@ impl<'a> CardEvidence<'a> {
             .filter(|own| self.alternatives().all(|other| other.has(own.fault)))
     }
 
-    /// The faults that could be there too, unseen.
-    pub fn unseen(&self) -> Vec<&'static Fault> {
+    /// The sets that have all of the best one's faults, each with the one cause that it adds.
+    fn with_one_more(&self) -> impl Iterator<Item = (&CauseSet, &CardCause)> {
         let best = self.best();
-        let with_one_more = self.ranked.iter().filter(|other| {
+        let extended = self.ranked.iter().filter(|other| {
             other.causes.len() == best.causes.len() + 1
                 && best.causes.iter().all(|own| other.has(own.fault))
         });
+        extended
+            .filter_map(|other| Some((other, other.causes.iter().find(|it| !best.has(it.fault))?)))
+    }
+
+    /// The faults that could be there too, unseen.
+    pub fn unseen(&self) -> Vec<&'static Fault> {
         // A fault that shows on one kind of mesh has been tested.
         let is_shown = |fault: &Fault| {
-            with_one_more.clone().any(|other| other.has(fault) && other.is_ruled_out(best))
+            self.with_one_more()
+                .any(|(other, new)| new.fault == fault && other.is_ruled_out(self.best()))
         };
         let mut faults = Vec::new();
-        for fault in with_one_more.clone().flat_map(|other| &other.causes).map(|it| it.fault) {
-            if !best.has(fault) && !faults.contains(&fault) && !is_shown(fault) {
-                faults.push(fault);
+        for (_, new) in self.with_one_more() {
+            if !faults.contains(&new.fault) && !is_shown(new.fault) {
+                faults.push(new.fault);
             }
         }
         faults
@@ -354,15 +361,14 @@ impl Evidence for Result<CardEvidence<'_>, CardDoubt> {
         let (best, predict) = (reading.best(), |seen: &Seen, causes: &[CardCause]| {
             causes::predict(seen.tile, causes, &PROBES)
         });
-        let is_missed = |other: &CauseSet| {
-            let new = other.causes.iter().filter(|it| !best.has(it.fault));
-            other.causes.len() == best.causes.len() + 1
-                && matches!(Vec::from_iter(new)[..], [one] if one.scope == Scope::Everywhere && !one.is_subtle())
+        let is_missed = |(other, new): (&CauseSet, &CardCause)| {
+            new.scope == Scope::Everywhere
+                && !new.is_subtle()
                 && !other.is_ruled_out(best)
                 && reading.tiles.iter().any(|seen| {
                     seen.is_supported && predict(seen, &other.causes) != predict(seen, &best.causes)
                 })
         };
-        reading.ranked.iter().any(is_missed).then(|| Objection::Doubt(reading.weakness()))
+        reading.with_one_more().any(is_missed).then(|| Objection::Doubt(reading.weakness()))
     }
 }

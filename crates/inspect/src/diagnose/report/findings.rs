@@ -5,7 +5,7 @@ use glam::DVec3;
 use super::{DataFinding, alone, outliers, results};
 use crate::{
     catalogue::{
-        engine_faults::{HEMISPHERE_ONLY, ROWS_FLIPPED, UNCLAMPED_SQRT},
+        engine_faults::{HEMISPHERE_ONLY, NOT_FINITE, ROWS_FLIPPED, UNCLAMPED_SQRT},
         probe,
     },
     diagnose::{
@@ -115,9 +115,8 @@ fn not_finite(data: &Observations, best: &Scored) -> Option<DataFinding> {
         let covered = (0..data.texture.area()).filter(|&pixel| data.has_geometry(pixel));
         (pixels.len(), covered.count(), place)
     };
-    let advice = "Look for a normalize of zero, or a square root of a negative number.";
-    let message = format!("{count} pixel(s) hold NaN or infinity{place}. {advice}");
-    (count > 0).then(|| DataFinding::new("not-finite", count as f64 / total as f64, message))
+    let message = format!("{count} pixel(s) hold NaN or infinity{place}. {}", NOT_FINITE.fix);
+    (count > 0).then(|| DataFinding::new(NOT_FINITE.name, count as f64 / total as f64, message))
 }
 
 /// Where on the screen some outcomes are, and the worst of them.
