@@ -110,14 +110,14 @@ fn facings(model: &Model, shells: &Shells) -> Vec<Facing> {
 /// Whether what a shell surrounds mostly faces outwards, and is not just its own inner wall.
 fn holds_things(model: &Model, shells: &Shells, index: usize) -> bool {
     let outer = &shells.all[index];
-    let material =
-        |shell: &Shell| std::ptr::from_ref(model.triangle(shell.triangles[0]).material());
+    let material = |&number: &usize| std::ptr::from_ref(model.triangle(number).material());
+    let materials = HashSet::from_iter(outer.triangles.iter().map(material));
+    let shares_material =
+        |inner: &Shell| inner.triangles.iter().any(|it| materials.contains(&material(it)));
     let vote = |inner: &Shell| match inner.faces_inwards {
         Some(true) => -inner.share,
         // An outline's hull fits as closely, but has a material of its own.
-        Some(false) if inner.size() > 0.6 * outer.size() && material(inner) == material(outer) => {
-            0.0
-        }
+        Some(false) if inner.size() > 0.6 * outer.size() && shares_material(inner) => 0.0,
         _ => inner.share,
     };
     shells.inside(model, index).map(vote).sum::<f64>() > 0.0

@@ -480,7 +480,11 @@ fn a_room_is_told_from_a_hollow_solid_and_a_dense_speck_is_not_lost() {
         let mut outer = Model::of(vec![cube(Vec3::ZERO, 1.0)]);
         outer.turn_inside_out();
         outer.meshes.push(cube(Vec3::ZERO, inner));
-        kinds(&outer.report().findings)
+        // The outer shell's first half has another material than the rest.
+        let mut file = Model { primitives: 2, ..outer }.glb();
+        file.json["meshes"][0]["primitives"][0]["material"] =
+            file.push("materials", json!({})).into();
+        kinds(&report(&scene_of(file), false).findings)
     };
     assert_eq!([0.2, 0.8].map(pair), ["note inside-out", "warning inside-out"]);
 
